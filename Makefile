@@ -53,6 +53,7 @@ lint: .venv/installed .venv/extras .venv/group-lint
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+	$(BIN)/lint-imports
 
 bench: .venv/installed .venv/group-bench
 	$(BIN)/python benches/side_by_side.py $(ARGS)

@@ -9,8 +9,7 @@ from pathlib import Path
 import numpy as np
 
 import tfcollab as tfc
-from tfcollab._clusters import ALGORITHMS
-from tfcollab._search import MEASURES
+from tfcollab._base.options import ALGORITHMS, MEASURES
 
 SIZE = {"genes": 1500, "tfs": 100, "samples": 30, "clusters": 0}
 PLANTED = {"clusters": 1, "cluster_size": 6}

@@ -12,8 +12,9 @@ from collections import Counter
 import scipy.sparse  # noqa: F401  # Loaded now, so that the import is not timed.
 
 import tfcollab as tfc
-from tfcollab._compare import flow, study, wiring
-from tfcollab._search import Search
+from tfcollab._analyses.compare import analysis, study
+from tfcollab._method import pipeline
+from tfcollab._method.search import Search
 
 seconds, calls = Counter(), Counter()
 
@@ -31,18 +32,18 @@ def timed(owner, name, stage):
     setattr(owner, name, run)
 
 
-timed(flow, "compare", "all")
-timed(flow, "prepare", "prepare")
+timed(analysis, "compare", "all")
+timed(analysis, "prepare", "prepare")
 timed(Search, "run", "top genes")
-timed(wiring, "count_shared", "network")
-timed(wiring, "find_clusters", "clusters")
+timed(pipeline, "count_shared", "network")
+timed(pipeline, "find_clusters", "clusters")
 timed(study, "find_blocks", "replicates")
 timed(study, "equalise", "equalising")
-timed(flow, "tables_of", "tables")
+timed(analysis, "tables_of", "tables")
 
 expression, tfs, samples, by, *conditions = sys.argv[1:]
 how = {"samples": samples, "by": by, "conditions": conditions or None}
-print(flow.compare(expression, tfs, **how, threads=1, progress=False))
+print(analysis.compare(expression, tfs, **how, threads=1, progress=False))
 for stage, spent in seconds.items():
     print(f"{stage:12}{spent:8.2f} s{calls[stage]:6} calls")
 searches = seconds["top genes"] + seconds["network"] + seconds["clusters"]

@@ -46,7 +46,7 @@ def one_run(folder):
             progress=False,
         )
     with timed("report"):
-        from tfcollab.report._result import result_page
+        from tfcollab._output.report.result import result_page
 
         size = len(result_page(result).encode())
     return spent, size

@@ -8,9 +8,9 @@ import time
 from functools import partial
 
 import tfcollab as tfc
-from tfcollab._clusters import ClusterOptions
-from tfcollab._search import Search, SearchOptions
-from tfcollab.stats import StatsOptions, assess, blocks_of
+from tfcollab._method.clusters import ClusterOptions
+from tfcollab._method.search import Search, SearchOptions
+from tfcollab._stats import StatsOptions, assess, blocks_of
 
 data = tfc.prepare(*sys.argv[1:3])
 expression, search = data.expression, Search(data.matrix, data.tfs, SearchOptions())

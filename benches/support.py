@@ -9,9 +9,9 @@ from pathlib import Path
 import numpy as np
 
 import tfcollab as tfc
-from tfcollab._clusters import ClusterOptions
-from tfcollab._search import Search, SearchOptions
-from tfcollab.stats import StatsOptions, assess, blocks_of
+from tfcollab._method.clusters import ClusterOptions
+from tfcollab._method.search import Search, SearchOptions
+from tfcollab._stats import StatsOptions, assess, blocks_of
 
 
 def together(labels):

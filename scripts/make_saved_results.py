@@ -8,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 import tfcollab as tfc
-from tfcollab._saving.record import FORMAT_VERSION
+from tfcollab._output.saving.record import FORMAT_VERSION
 
 FOLDER = Path(__file__).resolve().parents[1] / "tests" / "data" / f"format-{FORMAT_VERSION}"
 SIZE = {"genes": 70, "tfs": 9, "samples": 40, "cluster_size": 4, "module_size": 12, "noise": 0.4}

@@ -38,4 +38,4 @@ pub use network::{Edges, Network};
 pub use rows::{Rows, Selection, SparseRows};
 pub use search::{Search, TopGenes};
 pub use simd::Instructions;
-pub use stats::{Design, NullCopy, find_replicates};
+pub use stats::{Blocks, NullCopy, find_replicates};

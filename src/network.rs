@@ -151,6 +151,28 @@ impl Network {
         Ok(Self { k, edges })
     }
 
+    /// About how many edges these lists give, judging by the partners of a few TFs.
+    pub fn expected_edges(offsets: &[usize], genes: &[u32]) -> usize {
+        const TFS_SAMPLED: usize = 64;
+        let lists: Vec<_> = offsets.windows(2).map(|list| &genes[list[0]..list[1]]).collect();
+        let mut listed = vec![false; genes.iter().max().map_or(0, |&last| last as usize + 1)];
+        let mut partners = |own: &[u32]| {
+            own.iter().for_each(|&gene| listed[gene as usize] = true);
+            let sharing = lists.iter().filter(|list| list.iter().any(|&g| listed[g as usize]));
+            let sharing = sharing.count();
+            own.iter().for_each(|&gene| listed[gene as usize] = false);
+            sharing.saturating_sub(1)
+        };
+        let sampled = lists.iter().step_by((lists.len() / TFS_SAMPLED).max(1));
+        let count = sampled.len().max(1);
+        sampled.map(|own| partners(own)).sum::<usize>() * lists.len() / (2 * count)
+    }
+
+    /// At most, to count so many edges on lists of so many `entries` in all, and to cluster them.
+    pub fn bytes_needed(entries: usize, edges: usize) -> usize {
+        16 * entries + 32 * edges
+    }
+
     /// The most genes that a TF's list could hold.
     pub fn k(&self) -> usize {
         self.k

@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 
 use ndarray::{Array2, arr2};
-use tfcollab::{Design, Instructions, Monitor, Rows};
+use tfcollab::{Blocks, Instructions, Monitor, Rows};
 
 /// Row 0 of each of the numbered copies.
 fn copies(row: &[f64], runs: &[Vec<Vec<usize>>], seed: u64, numbers: &[u64]) -> Vec<Vec<f64>> {
     let rows = Array2::from_shape_vec((1, row.len()), row.to_vec()).unwrap();
-    let (design, instructions) = (Design::new(runs).unwrap(), Instructions::chosen().unwrap());
-    let copies = design.null_copies(&rows, seed, numbers, instructions, &Monitor::default());
+    let (blocks, instructions) = (Blocks::new(runs).unwrap(), Instructions::chosen().unwrap());
+    let copies = blocks.null_copies(&rows, seed, numbers, instructions, &Monitor::default());
     copies.unwrap().iter().map(|copy| copy.values(0).to_vec()).collect()
 }
 
@@ -58,9 +58,9 @@ fn a_copy_depends_only_on_the_seed_and_its_number() {
 
 #[test]
 fn a_design_must_cover_the_samples() {
-    assert!(Design::new(&[vec![vec![0, 2]]]).is_err());
-    assert!(Design::new(&[vec![vec![0], vec![]]]).is_err());
-    let (design, rows) = (Design::new(&[singles(0..2)]).unwrap(), arr2(&[[1.0, 2.0, 3.0]]));
+    assert!(Blocks::new(&[vec![vec![0, 2]]]).is_err());
+    assert!(Blocks::new(&[vec![vec![0], vec![]]]).is_err());
+    let (blocks, rows) = (Blocks::new(&[singles(0..2)]).unwrap(), arr2(&[[1.0, 2.0, 3.0]]));
     let instructions = Instructions::chosen().unwrap();
-    assert!(design.null_copies(&rows, 0, &[0], instructions, &Monitor::default()).is_err());
+    assert!(blocks.null_copies(&rows, 0, &[0], instructions, &Monitor::default()).is_err());
 }

@@ -11,9 +11,7 @@ import pytest
 from click.testing import CliRunner
 
 import tfcollab as tfc
-from tfcollab._clusters import ALGORITHMS
-from tfcollab._search import MEASURES
-from tfcollab.cli import main, options
+from tfcollab.cli import main
 
 RUN = "run matrix.tsv --tfs tfs.txt --out out"
 
@@ -158,7 +156,7 @@ def test_ids_outside_the_code_page_of_the_output_are_escaped(data):
 
 
 def test_ids_cannot_steer_the_terminal(capsys):
-    from tfcollab.cli.output import show_clusters
+    from tfcollab.cli._terminal import show_clusters
 
     result = tfc.run("matrix.tsv", "tfs.txt")
     show_clusters(replace(result, clusters=result.clusters.assign(members="[/b]\x1b[2J:smile:")))
@@ -171,8 +169,6 @@ def test_a_command_has_the_options_and_defaults_of_python(command):
     for name, parameter in inspect.signature(getattr(tfc, command)).parameters.items():
         if parameter.kind is parameter.KEYWORD_ONLY and name != "executor":
             assert defaults[name] == parameter.default, name
-    assert set(options.MEASURES) == set(MEASURES)
-    assert options.ALGORITHMS == ALGORITHMS
 
 
 @pytest.mark.parametrize("command", ["", *main.commands])

@@ -7,7 +7,9 @@ import pandas as pd
 import pytest
 
 import tfcollab as tfc
-from tfcollab._clusters import ALGORITHMS, ClusterOptions, Levels, find_clusters
+from tfcollab._base.keywords import checked
+from tfcollab._base.options import ALGORITHMS, ClusterOptions
+from tfcollab._method.clusters import Levels, find_clusters
 from tfcollab.io.perl import read_matrix
 
 
@@ -33,7 +35,7 @@ def words(text, **options):
 
 
 def triple_link(text, **options):
-    options = ClusterOptions(algorithm="triple_link", **options)
+    options = checked(ClusterOptions, {"algorithm": "triple_link", **options})
     found = find_clusters(graph(text), options, levels=Levels(30, 20, 10, 10))
     return ["".join(tfs) for tfs in groups(found)]
 

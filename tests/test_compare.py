@@ -12,15 +12,15 @@ from click.testing import CliRunner
 from scipy import sparse
 
 import tfcollab as tfc
-from tfcollab._clusters import ClusterOptions
-from tfcollab._compare.conditions import Condition
-from tfcollab._compare.equalising import equalise
-from tfcollab._compare.fdr import joint_q_values
-from tfcollab._compare.matching import match
-from tfcollab._compare.study import equalised, pairs_of, study_of
-from tfcollab._matrix import as_matrix
-from tfcollab._prepare.journal import Journal
-from tfcollab._search import MEASURES, SearchOptions
+from tfcollab._analyses.compare.conditions import Condition
+from tfcollab._analyses.compare.equalising import equalise
+from tfcollab._analyses.compare.joint import joint_q_values
+from tfcollab._analyses.compare.matching import match
+from tfcollab._analyses.compare.study import equalised, pairs_of, study_of
+from tfcollab._base.journal import Journal
+from tfcollab._base.keywords import checked
+from tfcollab._base.matrix import as_matrix
+from tfcollab._base.options import MEASURES, CompareOptions
 from tfcollab.cli import main
 
 KEPT, LOST, GAINED, RAISED = range(4)
@@ -171,9 +171,10 @@ def test_the_true_split_scores_no_higher_than_its_shuffles():
         sheet = pd.DataFrame({"study": np.arange(48) // 4}, frame.columns)
         data = tfc.prepare(frame, TFS, samples=sheet)
         groups, journal = {"a": np.arange(24), "b": np.arange(24, 48)}, Journal()
-        study = study_of(data, groups, batch=None, replicates="study", threads=1, journal=journal)
+        options = checked(CompareOptions, {"replicates": "study", "threads": 1})
+        study = study_of(data, groups, options, journal)
         (pair,) = pairs_of(study, seed, journal)
-        true, shuffler = equalised(study, pair, SearchOptions(), ClusterOptions(), 1)
+        true, shuffler = equalised(study, pair, options)
         shuffled = [side for shuffle in range(1, 9) for side in shuffler.sides(shuffle)]
         scores = [np.mean([side.scores for side in sides]) for sides in (true, shuffled)]
         ratios.append(scores[0] / scores[1])

@@ -11,8 +11,8 @@ from click.testing import CliRunner
 from scipy import stats
 
 import tfcollab as tfc
-from tfcollab._evaluate import agreement, indices
-from tfcollab._search import Search
+from tfcollab._analyses.evaluate import agreement, indices
+from tfcollab._method.search import Search
 from tfcollab.cli import main
 
 # Three clusters of 3, 4 and 5 TFs: S on the diagonal, d beside it.
@@ -148,7 +148,7 @@ def test_genes_are_searched_once_per_measure(example, monkeypatch):
     searched, search = [], Search.run
 
     def spy(self, *args, **options):
-        searched.append((self.options.measure, self.options.k))
+        searched.append((self.options["measure"], self.options["k"]))
         return search(self, *args, **options)
 
     monkeypatch.setattr(Search, "run", spy)

@@ -8,7 +8,8 @@ import pytest
 from click.testing import CliRunner
 
 import tfcollab as tfc
-from tfcollab._tasks import MOST_TASKS, run_jobs, unreported
+from tfcollab._base.progress import unreported
+from tfcollab._base.tasks import MOST_TASKS, run_jobs
 from tfcollab.cli import main
 
 
@@ -42,7 +43,7 @@ def test_outcomes_come_back_in_order_from_a_few_tasks(count):
         return [-job for job in jobs]
 
     with ThreadPoolExecutor(3) as executor:
-        outcomes = run_jobs(work, range(count), executor=executor, report=unreported)
+        outcomes = run_jobs(work, range(count), executor=executor, on_progress=unreported)
     assert outcomes == [-job for job in range(count)]
     assert len(tasks) <= MOST_TASKS
 
@@ -56,7 +57,7 @@ def test_a_failure_cancels_the_waiting_tasks():
             return next(waiting)
 
     with pytest.raises(MemoryError):
-        run_jobs(print, range(3), executor=Stalled(), report=unreported)
+        run_jobs(print, range(3), executor=Stalled(), on_progress=unreported)
     assert [task.cancelled() for task in tasks] == [True, False, True]
 
 

@@ -7,7 +7,7 @@ import pytest
 from click.testing import CliRunner
 
 import tfcollab as tfc
-from tfcollab._views.comparisons import overlap
+from tfcollab._output.views.comparisons import overlap
 from tfcollab.cli import main
 
 DOCS = Path(__file__).parents[1] / "docs"

@@ -9,8 +9,9 @@ import pytest
 import threadpoolctl
 
 import tfcollab as tfc
-from tfcollab import _core, _memory, _progress
-from tfcollab._interpret import flow
+from tfcollab import _core
+from tfcollab._analyses import run
+from tfcollab._base import memory, progress
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces ulimit -v")
 
@@ -21,6 +22,8 @@ values = numpy.random.default_rng(0).normal(size=({genes}, {samples}))
 values[:50] += values[-1]
 mapped = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
 resource.setrlimit(resource.RLIMIT_AS, (mapped + {spare} * 2**20,) * 2)
+from tfcollab._base.memory import reserve_no_addresses
+reserve_no_addresses()  # As the command line does.
 import tfcollab as tfc
 try:
     print({call})
@@ -56,7 +59,7 @@ def test_a_large_job_under_a_cap_is_refused_with_the_figures(call, genes, sample
 def test_a_network_is_refused_by_a_fair_estimate_of_its_edges(monkeypatch):
     top = tfc.top_genes(np.random.default_rng(0).normal(size=(4000, 30)), range(4000))
     edges = len(tfc.build_network(top).weights)
-    monkeypatch.setattr(_memory, "_tightest", lambda threads: (1e6, 0))
+    monkeypatch.setattr(memory, "_tightest", lambda threads: (1e6, 0))
     with pytest.raises(tfc.InputError, match="smaller k") as refusal:
         tfc.build_network(top)
     estimate = re.search(r"about ([\d,]+) edges", str(refusal.value))[1]
@@ -79,8 +82,8 @@ def test_limits_are_checked_before_long_work(monkeypatch, genes, samples, option
 
 def test_the_first_estimate_covers_the_statistics(monkeypatch, capsys):
     clock = iter([0, 10])
-    monkeypatch.setattr(_progress, "time", type("Clock", (), {"monotonic": clock.__next__}))
-    with _progress.progress_of("Searching", True, repeats=30) as report:
+    monkeypatch.setattr(progress, "time", type("Clock", (), {"monotonic": clock.__next__}))
+    with progress.progress_of("Searching", True, repeats=30) as report:
         report(0.25)
     expected = "Searching: 25% done, about 30 s left, then about 20 min for the statistics\n"
     assert capsys.readouterr().err == expected
@@ -88,25 +91,25 @@ def test_the_first_estimate_covers_the_statistics(monkeypatch, capsys):
 
 def test_setting_up_does_not_count_towards_the_pace(monkeypatch, capsys):
     clock = iter([0, 20, 21])
-    monkeypatch.setattr(_progress, "time", type("Clock", (), {"monotonic": clock.__next__}))
-    with _progress.progress_of("Searching", True) as report:
+    monkeypatch.setattr(progress, "time", type("Clock", (), {"monotonic": clock.__next__}))
+    with progress.progress_of("Searching", True) as report:
         report(0)
         report(0.1)
     assert capsys.readouterr().err == "Searching: 10% done, about 9 s left\n"
 
 
 def test_a_cap_on_addresses_lowers_the_default_threads(monkeypatch):
-    monkeypatch.setattr(_memory, "most_threads", lambda threads: 128)
-    monkeypatch.setattr(_memory, "_address_limit", lambda: 2**31)
-    assert _memory.default_threads() == 21
+    monkeypatch.setattr(memory, "most_threads", lambda threads: 128)
+    monkeypatch.setattr(memory, "_address_limit", lambda: 2**31)
+    assert memory.default_threads() == 21
 
 
 def test_blas_keeps_to_one_thread_and_is_restored(monkeypatch):
     def counts():
         return {library["num_threads"] for library in threadpoolctl.threadpool_info()}
 
-    seen, activity = set(), flow.activity
-    monkeypatch.setattr(flow, "activity", lambda *given: seen.update(counts()) or activity(*given))
+    seen, activity = set(), run.activity
+    monkeypatch.setattr(run, "activity", lambda *given: seen.update(counts()) or activity(*given))
     data = tfc.datasets.simulate()
     tfc.run(data.expression, data.tfs, permutations=0, resamples=0)
     with threadpoolctl.threadpool_limits(2):

@@ -5,7 +5,7 @@ import pytest
 from scipy import sparse
 
 from tfcollab import InputError
-from tfcollab._matrix import as_matrix
+from tfcollab._base.matrix import as_matrix
 
 VALUES = np.array([[1.0, 0, 2], [0, 0, 3]])
 

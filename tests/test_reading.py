@@ -247,7 +247,7 @@ def test_a_missing_extra_names_its_install_command(read, monkeypatch, name, modu
 
 
 def test_a_matrix_too_large_for_memory_is_refused_with_the_figure(read, monkeypatch):
-    monkeypatch.setattr("tfcollab._memory.memory_limit", lambda: 5e7)
+    monkeypatch.setattr("tfcollab._base.memory.memory_limit", lambda: 5e7)
     with pytest.raises(tfc.InputError, match=r"10,000 rows and 1,000 columns, needs about 0\.1 GB"):
         read(("g" + "\t1" * 1000 + "\n") * 10_000)
 

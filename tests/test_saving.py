@@ -15,7 +15,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import tfcollab as tfc
-from tfcollab._saving.tables import read_table, storable, write_table
+from tfcollab._output.saving.tables import read_table, storable, write_table
 
 AWKWARD = ["NA", "nan", "007", "1e5", "=1+1", "+x", "-x", "@x", " =1", "'", "'=", "a\tb", 'a"b']
 AWKWARD += ['"', "a\nb", "a\rb", "a,=1", " a ", "#a", "é基", "</script><b>", "True"]

@@ -15,8 +15,9 @@ from hypothesis import strategies as st
 from scipy import sparse, stats
 
 import tfcollab as tfc
-from tfcollab import _core, _progress
-from tfcollab._search import MEASURES
+from tfcollab import _core
+from tfcollab._base import progress
+from tfcollab._base.options import MEASURES
 
 DATA = Path(__file__).parent / "data"
 SHAPES = {
@@ -207,7 +208,7 @@ def test_an_unknown_instruction_set_is_refused(monkeypatch):
 
 
 def test_long_work_says_how_long_it_has_left(monkeypatch, capsys):
-    monkeypatch.setattr(_progress, "QUIET_SECONDS", 0)
+    monkeypatch.setattr(progress, "QUIET_SECONDS", 0)
     values = expression(4000, 200).to_numpy()
     tfc.top_genes(values, range(200), measure="theil_sen", threads=1)
     assert "% done, about" in capsys.readouterr().err
@@ -242,7 +243,7 @@ def test_a_forked_child_can_search():
 @posix_only
 def test_ctrl_c_stops_a_search_that_would_take_an_hour():
     script = (
-        "import numpy, signal, tfcollab, tfcollab._progress as progress\n"
+        "import numpy, signal, tfcollab, tfcollab._base.progress as progress\n"
         # Tests that run as a background job would pass on its deafness to Ctrl-C.
         "signal.signal(signal.SIGINT, signal.default_int_handler)\n"
         "progress.QUIET_SECONDS = 0\n"

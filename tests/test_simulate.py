@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from tfcollab._errors import InputError
+from tfcollab._base.errors import InputError
 from tfcollab.datasets import simulate
 
 

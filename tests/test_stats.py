@@ -12,12 +12,11 @@ from scipy.cluster import hierarchy
 from scipy.stats import rankdata
 
 import tfcollab as tfc
-from tfcollab._clusters import ALGORITHMS
-from tfcollab._result import verdict
-from tfcollab._search import MEASURES
+from tfcollab._analyses.result import verdict
+from tfcollab._base.fdr import from_null
+from tfcollab._base.options import ALGORITHMS, MEASURES
+from tfcollab._stats import blocks_of
 from tfcollab.datasets import simulate
-from tfcollab.stats import blocks_of
-from tfcollab.stats._scores import q_values
 
 
 def bench(name):
@@ -101,7 +100,7 @@ def test_q_values_follow_their_definition(observed, null):
         return (1 + (null >= t).sum()) / (20 * (observed >= t).sum())
 
     expected = [min(1, *map(rate, np.arange(0, own + 0.1, 0.5))) for own in observed]
-    assert q_values(observed, null, 20).tolist() == expected
+    assert from_null(observed, null, 20).tolist() == expected
 
 
 def test_the_statistic_is_weight_times_score(data):

@@ -5,7 +5,7 @@ import warnings
 from concurrent.futures import ThreadPoolExecutor
 
 import tfcollab as tfc
-from tfcollab._quiet import ignoring
+from tfcollab._base.quiet import ignoring
 
 SETTINGS = [
     {"measure": "spearman", "algorithm": "affinity"},

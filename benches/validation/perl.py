@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 import tfcollab as tfc
-from tfcollab._evaluate.agreement import dice
+from tfcollab._analyses.evaluate.agreement import dice
 from tfcollab.io.perl import read_matrix
 
 from . import DATA_SETS, labels

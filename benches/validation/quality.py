@@ -12,9 +12,8 @@ from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import squareform
 
 import tfcollab as tfc
-from tfcollab._clusters import ALGORITHMS
-from tfcollab._search import MEASURES
-from tfcollab.stats import blocks_of
+from tfcollab._base.options import ALGORITHMS, MEASURES
+from tfcollab._stats import blocks_of
 
 from . import DATA_SETS, PAPERS_ALGORITHMS, labels
 

@@ -55,8 +55,11 @@ impl Graph {
         Ok(Self(Edges { offsets, partners, weights }))
     }
 
-    /// Every edge once, by falling weight and then in id order.
-    pub fn heaviest_first(&self, monitor: &Monitor) -> Result<impl Iterator<Item = Edge> + use<>> {
+    /// Every edge once, by falling weight and then in id order. Taking them counts as progress.
+    pub fn heaviest_first<'m>(
+        &self,
+        monitor: &'m Monitor,
+    ) -> Result<impl Iterator<Item = Edge> + use<'m>> {
         let heaviest = self.weights.iter().copied().max().unwrap_or(0);
         let mut counts = vec![0; usize::from(heaviest) + 1];
         self.weights.iter().for_each(|&weight| counts[usize::from(weight)] += 1);
@@ -67,7 +70,10 @@ impl Graph {
                 by_weight[usize::from(weight)].push([a, b]);
             }
         }
+        monitor.plan(self.weights.len() / 2);
         Ok(by_weight.into_iter().enumerate().rev().flat_map(|(weight, pairs)| {
+            // The callers look for a cancellation themselves.
+            monitor.advance(pairs.len()).ok();
             pairs.into_iter().map(move |ends| Edge { weight: weight as u16, ends })
         }))
     }

@@ -1,4 +1,4 @@
-use super::ClusterOptions;
+use super::{Algorithm, ClusterOptions};
 use crate::Network;
 
 /// The weights that an edge must exceed to count.
@@ -27,9 +27,19 @@ impl Levels {
             let level = (sum as f64 + t * spread) / count as f64;
             // Rounding must not decide whether a weight equal to a level exceeds it.
             let whole = (level - level.round()).abs() <= 8.0 * f64::EPSILON * level;
-            (if whole { level.round() } else { level }).min(network.k() as f64 / 2.0)
+            (if whole { level.round() } else { level }).min(Self::cap(network))
         };
         let [high, mid, low] = options.link_levels.map(level);
         Self { high, mid, low, authentic: options.edge_threshold.unwrap_or(level(1.0)) }
+    }
+
+    /// No level is higher, or data in which all weights are high would give no cluster.
+    pub fn cap(network: &Network) -> f64 {
+        network.k() as f64 / 2.0
+    }
+
+    /// The weight above which an algorithm takes an edge for a link.
+    pub fn link(&self, algorithm: Algorithm) -> f64 {
+        if algorithm == Algorithm::TripleLink { self.low } else { self.authentic }
     }
 }

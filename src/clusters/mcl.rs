@@ -19,11 +19,21 @@ const MOST_ROUNDS: usize = 1000;
 /// The shares of one TF's flow, by rising target.
 type Flow = Vec<(u32, f32)>;
 
+/// The flows of two rounds, with room to grow.
+pub(super) fn bytes_needed(tfs: usize) -> usize {
+    3 * size_of::<(u32, f32)>() * tfs * tfs.min(MOST_TARGETS)
+}
+
 pub(super) fn find(graph: &Graph, inflation: f64, monitor: &Monitor) -> Result<Vec<Vec<u32>>> {
     let mut flows: Vec<Flow> = graph.tfs().map(|tf| first_flow(graph, tf)).collect();
+    // The number of rounds is unknown, but flows thin out: each takes about a fifth of what is left.
+    let mut left = 1 << 20;
+    monitor.plan(left * flows.len());
     for _ in 0..MOST_ROUNDS {
+        let share = left / 5;
+        left -= share;
         let step = |sums: &mut Vec<f32>, flow: &Flow| {
-            monitor.check()?;
+            monitor.advance(share)?;
             let mut flow = expand(flow, &flows, sums);
             let chaos = chaos(&flow);
             inflate(&mut flow, inflation as f32);

@@ -13,9 +13,10 @@ mod tally;
 mod triple_link;
 
 use std::cmp::Reverse;
+use std::str::FromStr;
 
 use crate::error::require;
-use crate::{Monitor, Network, Result};
+use crate::{Error, Monitor, Network, Result};
 use graph::Graph;
 pub use levels::Levels;
 use tally::{Blend, Tally, pairs_among};
@@ -32,6 +33,37 @@ pub enum Algorithm {
     TripleLink,
     /// Markov clustering (van Dongen 2000) of the authentic edges.
     Mcl,
+}
+
+impl Algorithm {
+    pub const ALL: [Self; 4] = [Self::Ssga, Self::Msga, Self::TripleLink, Self::Mcl];
+
+    /// The name that [`FromStr`] takes, as in Python and on the command line.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Ssga => "ssga",
+            Self::Msga => "msga",
+            Self::TripleLink => "triple_link",
+            Self::Mcl => "mcl",
+        }
+    }
+
+    /// At most, on top of a network of so many TFs and edges.
+    pub fn bytes_needed(self, tfs: usize, edges: usize) -> usize {
+        const PER_EDGE: usize = 20;
+        PER_EDGE * edges + if self == Self::Mcl { mcl::bytes_needed(tfs) } else { 0 }
+    }
+}
+
+impl FromStr for Algorithm {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        Self::ALL.into_iter().find(|algorithm| algorithm.name() == name).ok_or_else(|| {
+            let names = Self::ALL.map(Self::name).join(", ");
+            Error::Input(format!("algorithm must be one of {names}, not {name:?}."))
+        })
+    }
 }
 
 /// The parameters of [`decompose`].

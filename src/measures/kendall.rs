@@ -21,8 +21,6 @@ use crate::{Monitor, Result};
 /// Counting X′ saves more than it costs once the genes' mean share of tied pairs is this much per
 /// sample. With more samples, an exact score is cheaper beside the screen.
 const MANY_TIES: f32 = 2e-4;
-/// Up to here, the two roundings in a bound come to less than a quarter of a pair.
-const MOST_TO_READ_BACK: usize = 2048;
 
 pub(crate) struct Kendall {
     setup: Setup,
@@ -86,6 +84,7 @@ impl Kendall {
             absolute: self.setup.absolute,
             margin: if pairs < 1 << 22 { 0.0 } else { (rounds + 8) as f32 * f32::EPSILON },
         };
+        bounds.take_notes();
         let mut remaining = self.recipes().peekable();
         let mut planes = vec![Vec::new(); 1 + usize::from(round.both)];
         while !round.last {
@@ -99,9 +98,17 @@ impl Kendall {
                 gene_words(simd, genes, &recipes, &mut planes);
                 for (first, own) in (0..).step_by(TILE).zip(own.chunks_exact(recipes.len())) {
                     for (tf, counts) in (first..).zip(differences(simd, own, &planes)) {
-                        let cells = bounds.strip(tf, index).iter_mut();
-                        for ((cell, count), y) in cells.zip(counts).zip(genes) {
-                            round.record(simd, count, (&tfs[tf / LANES], tf % LANES), y, cell);
+                        let (own, [cells, notes]) =
+                            ((&tfs[tf / LANES], tf % LANES), bounds.noted_strip(tf, index));
+                        for (group, count) in counts.into_iter().enumerate() {
+                            round.record(
+                                simd,
+                                count,
+                                own,
+                                genes[group],
+                                &mut cells[group],
+                                &mut notes[group],
+                            );
                         }
                     }
                 }
@@ -123,7 +130,8 @@ struct Round {
 }
 
 impl Round {
-    /// Takes a count off the S that `cell` holds so far. The last round turns that into the bound.
+    /// Takes a count off the S that `cell` holds so far. The last round turns that into the
+    /// bound, and notes S itself where the count is exact; elsewhere NaN.
     #[inline(always)]
     fn record<S: Simd>(
         &self,
@@ -132,6 +140,7 @@ impl Round {
         (x, lane): (&Pack, usize),
         y: &Pack,
         cell: &mut Lanes<f32>,
+        note: &mut Lanes<f32>,
     ) {
         let load = |lanes: &Lanes<f32>| -> f32x16<S> { lanes.load(simd) };
         let unequal = x.unequal_pairs[lane];
@@ -142,10 +151,9 @@ impl Round {
             *cell = Lanes::of(balance);
             return;
         }
+        let slack = load(&y.tied_pairs).min(most_tied) + unequal * self.margin;
+        *note = Lanes::of(slack.simd_eq(0.0).select(balance, f32x16::splat(simd, f32::NAN)));
         let balance = if self.absolute { balance.abs() } else { balance };
-        let slack = load(&y.tied_pairs).min(most_tied);
-        // An extra half marks the bounds that are not exact.
-        let slack = slack + slack.min(0.5) + unequal * self.margin;
         *cell = Lanes::of((balance + slack) * load(&y.weight) * x.weight[lane]);
     }
 }
@@ -264,23 +272,18 @@ impl Scorer for Kendall {
         correlation(balance, x.unequal_pairs, y.unequal_pairs)
     }
 
-    /// Where the screen has counted S exactly, it is read back from the bound.
     fn score_screened(
         &self,
-        bound: f32,
+        note: Option<f32>,
         _: f64,
         x: &Ranked,
         y: &Ranked,
         nodes: &mut Nodes<i32, 16>,
     ) -> f64 {
-        if self.setup.samples <= MOST_TO_READ_BACK && !self.setup.absolute {
-            let balance = f64::from(bound) / (f64::from(weight(x)) * f64::from(weight(y)));
-            let halves = (2.0 * balance + 0.5) as i64;
-            if halves % 2 == 0 {
-                return correlation(halves / 2, x.unequal_pairs, y.unequal_pairs);
-            }
+        match note.filter(|balance| !balance.is_nan()) {
+            Some(balance) => correlation(balance as i64, x.unequal_pairs, y.unequal_pairs),
+            None => self.score(x, y, nodes),
         }
-        self.score(x, y, nodes)
     }
 
     fn prefetch(gene: &Ranked) {

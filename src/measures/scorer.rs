@@ -30,7 +30,9 @@ pub(crate) trait Scorer: Sync + Sized {
     const BYTES_PER_SAMPLE: usize;
 
     /// How many packs of TFs to screen together: enough to repay the work on each gene.
-    fn packs_at_once(setup: Setup) -> usize;
+    fn packs_at_once(_setup: Setup) -> usize {
+        1
+    }
 
     /// Whether a profile is so long that the time to read it from memory counts most.
     fn is_long(setup: Setup) -> bool {
@@ -48,7 +50,7 @@ pub(crate) trait Scorer: Sync + Sized {
     ) -> f64;
 
     /// Asks for what `score` will read of a gene. Waiting for memory is most of a score's time.
-    fn prefetch(gene: &Self::Profile<'_>);
+    fn prefetch(_gene: &Self::Profile<'_>) {}
 
     /// False if there are so many samples that scoring every pair is quicker than screening.
     fn screens(&self) -> bool {
@@ -58,14 +60,17 @@ pub(crate) trait Scorer: Sync + Sized {
     fn pack(&self, profiles: &[Self::Profile<'_>]) -> Self::Pack;
 
     /// Writes a proven upper bound on the score of each pair, never NaN. A measure that
-    /// overrides `narrow` may write guesses instead.
+    /// overrides `narrow` may write guesses instead. By default every pair is scored.
     fn screen(
         &self,
-        tfs: Block<'_, '_, Self>,
-        genes: &[Self::Pack],
+        _tfs: Block<'_, '_, Self>,
+        _genes: &[Self::Pack],
         bounds: &mut Bounds,
-        monitor: &Monitor,
-    ) -> Result<()>;
+        _monitor: &Monitor,
+    ) -> Result<()> {
+        bounds.cells.fill(Lanes([f32::INFINITY; LANES]));
+        Ok(())
+    }
 
     /// For a screen that needs the score to beat: turns each of one TF's guesses into +∞, or
     /// into −∞ if the score is proven to be below `bar`. What is −∞ already stays so.
@@ -80,10 +85,11 @@ pub(crate) trait Scorer: Sync + Sized {
         Ok(())
     }
 
-    /// Like `score`, for a pair that `screen` gave `bound`. May give 0 for a score below `bar`.
+    /// Like `score`, with the note that `screen` left on the pair, if any. It never sees the
+    /// bound. May give 0 for a score below `bar`.
     fn score_screened(
         &self,
-        _bound: f32,
+        _note: Option<f32>,
         _bar: f64,
         tf: &Self::Profile<'_>,
         gene: &Self::Profile<'_>,
@@ -103,6 +109,8 @@ pub(crate) struct Block<'p, 'a, M: Scorer> {
 #[derive(Default)]
 pub(crate) struct Bounds {
     cells: Vec<Lanes<f32>>,
+    /// What a screen learned of each pair that shortens its exact score. Most leave it empty.
+    notes: Vec<Lanes<f32>>,
     width: usize,
 }
 
@@ -122,5 +130,23 @@ impl Bounds {
     #[inline(always)]
     pub fn strip(&mut self, tf: usize, strip: usize) -> &mut [Lanes<f32>] {
         &mut self.cells[tf * self.width + strip * TILE..][..TILE]
+    }
+
+    /// Makes room for a note on each pair.
+    pub fn take_notes(&mut self) {
+        self.notes.resize(self.cells.len(), Lanes::default());
+    }
+
+    /// One TF's bounds and notes for one strip of genes.
+    #[inline(always)]
+    pub fn noted_strip(&mut self, tf: usize, strip: usize) -> [&mut [Lanes<f32>]; 2] {
+        let start = tf * self.width + strip * TILE;
+        [&mut self.cells[start..][..TILE], &mut self.notes[start..][..TILE]]
+    }
+
+    /// One TF's bounds, and its notes if there are any.
+    pub fn noted_row(&mut self, tf: usize) -> (&mut [Lanes<f32>], Option<&[Lanes<f32>]>) {
+        let row = tf * self.width..(tf + 1) * self.width;
+        (&mut self.cells[row.clone()], self.notes.get(row))
     }
 }

@@ -109,12 +109,12 @@ impl Scorer for TheilSen {
     }
 
     fn score(&self, tf: &Profile, gene: &Profile, slopes: &mut Slopes) -> f64 {
-        self.score_screened(f32::INFINITY, 0.0, tf, gene, slopes)
+        self.score_screened(None, 0.0, tf, gene, slopes)
     }
 
     fn score_screened(
         &self,
-        _: f32,
+        _: Option<f32>,
         bar: f64,
         tf: &Profile,
         gene: &Profile,

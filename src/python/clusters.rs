@@ -4,48 +4,30 @@ use pyo3::types::PyTuple;
 
 use super::job;
 use super::network::PyNetwork;
+use super::options::{self, Options};
 use crate::clusters::describe;
-use crate::{Algorithm, Cluster, ClusterOptions, Levels};
-
-/// The Python `ClusterOptions`. Affinity propagation runs in Python, and needs no algorithm here.
-fn read_options(options: &Bound<'_, PyAny>) -> PyResult<ClusterOptions> {
-    Ok(ClusterOptions {
-        algorithm: match options.getattr("algorithm")?.extract::<String>()?.as_str() {
-            "msga" => Algorithm::Msga,
-            "triple_link" => Algorithm::TripleLink,
-            "mcl" => Algorithm::Mcl,
-            _ => Algorithm::Ssga,
-        },
-        min_size: options.getattr("min_size")?.extract()?,
-        link_levels: options.getattr("link_levels")?.extract()?,
-        anchored: options.getattr("anchored")?.extract()?,
-        min_link_share: options.getattr("min_link_share")?.extract()?,
-        edge_threshold: options.getattr("edge_threshold")?.extract()?,
-        weight_share: options.getattr("weight_share")?.extract()?,
-        inflation: options.getattr("inflation")?.extract()?,
-    })
-}
-
-#[pyfunction]
-pub(super) fn check_cluster_options(options: &Bound<'_, PyAny>) -> PyResult<()> {
-    Ok(read_options(options)?.check()?)
-}
+use crate::{Algorithm, Cluster, Levels};
 
 /// Finds clusters, or only measures and orders the given `groups`.
 ///
-/// Returns their members, sizes, mean weights, densities and cohesions, and the levels used.
+/// Returns their members, sizes, mean weights, densities and cohesions, the levels used, the
+/// one that makes a link, and the cap on them.
 #[pyfunction]
-pub(super) fn decompose<'py>(
+fn decompose<'py>(
     py: Python<'py>,
     network: PyNetwork<'py>,
-    options: &Bound<'py, PyAny>,
+    options: Options<'py>,
     levels: Option<[f64; 4]>,
     groups: Option<Vec<Vec<u32>>>,
     threads: Option<usize>,
     report: Option<Py<PyAny>>,
 ) -> PyResult<Bound<'py, PyTuple>> {
-    let (load, options) = (network.loader()?, read_options(options)?);
-    let (clusters, levels) = job::run(py, threads, report, |monitor| {
+    let algorithm = match groups {
+        Some(_) => Algorithm::default(),
+        None => options::algorithm(&options)?,
+    };
+    let (load, options) = (network.loader()?, options::clustering(&options, algorithm)?);
+    let (clusters, levels, cap) = job::run(py, threads, report, |monitor| {
         let network = load()?;
         let levels = match levels {
             Some([high, mid, low, authentic]) => Levels { high, mid, low, authentic },
@@ -55,7 +37,7 @@ pub(super) fn decompose<'py>(
             Some(groups) => describe(&network, groups, &options, &levels, true)?,
             None => crate::decompose(&network, &options, &levels, monitor)?,
         };
-        Ok((clusters, levels))
+        Ok((clusters, levels, Levels::cap(&network)))
     })?;
     let members: Vec<u32> = clusters.iter().flat_map(|c| &c.members).copied().collect();
     let column = |value: fn(&Cluster) -> f64| PyArray1::from_iter(py, clusters.iter().map(value));
@@ -66,6 +48,18 @@ pub(super) fn decompose<'py>(
         column(|c| c.density),
         column(|c| c.cohesion),
         (levels.high, levels.mid, levels.low, levels.authentic),
+        levels.link(algorithm),
+        cap,
     );
     columns.into_pyobject(py)
+}
+
+#[pyfunction]
+fn bytes_to_cluster(tfs: usize, edges: usize, options: Options<'_>) -> PyResult<usize> {
+    Ok(options::algorithm(&options)?.bytes_needed(tfs, edges))
+}
+
+pub(super) fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add_function(wrap_pyfunction!(decompose, module)?)?;
+    module.add_function(wrap_pyfunction!(bytes_to_cluster, module)?)
 }

@@ -4,6 +4,7 @@ mod clusters;
 mod job;
 mod logs;
 mod network;
+mod options;
 mod rows;
 mod search;
 mod stats;
@@ -12,8 +13,8 @@ use pyo3::prelude::*;
 
 use crate::Error;
 
-pyo3::import_exception!(tfcollab._errors, InputError);
-pyo3::import_exception!(tfcollab._errors, NotFiniteError);
+pyo3::import_exception!(tfcollab._base.errors, InputError);
+pyo3::import_exception!(tfcollab._base.errors, NotFiniteError);
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -33,10 +34,9 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(rows::parse_rows, module)?)?;
     module.add_function(wrap_pyfunction!(logs::log2_plus_one, module)?)?;
     module.add_function(wrap_pyfunction!(logs::geometric_means, module)?)?;
+    options::register(module)?;
     search::register(module)?;
-    stats::register(module)?;
-    module.add_function(wrap_pyfunction!(network::build_network, module)?)?;
-    module.add_function(wrap_pyfunction!(clusters::check_cluster_options, module)?)?;
-    module.add_function(wrap_pyfunction!(clusters::decompose, module)?)?;
-    Ok(())
+    network::register(module)?;
+    clusters::register(module)?;
+    stats::register(module)
 }

@@ -8,7 +8,7 @@ type Array<'py, T> = Bound<'py, PyArray1<T>>;
 
 /// The offsets, partners and weights of the network of the given lists.
 #[pyfunction]
-pub(super) fn build_network<'py>(
+fn build_network<'py>(
     py: Python<'py>,
     k: usize,
     offsets: PyReadonlyArray1<'py, usize>,
@@ -40,4 +40,23 @@ impl PyNetwork<'_> {
             Network::new(k, Edges { offsets, partners: partners.into(), weights: weights.into() })
         })
     }
+}
+
+#[pyfunction]
+fn expected_edges(
+    offsets: PyReadonlyArray1<'_, usize>,
+    genes: PyReadonlyArray1<'_, u32>,
+) -> PyResult<usize> {
+    Ok(Network::expected_edges(offsets.as_slice()?, genes.as_slice()?))
+}
+
+#[pyfunction]
+fn bytes_to_link(entries: usize, edges: usize) -> usize {
+    Network::bytes_needed(entries, edges)
+}
+
+pub(super) fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add_function(wrap_pyfunction!(build_network, module)?)?;
+    module.add_function(wrap_pyfunction!(expected_edges, module)?)?;
+    module.add_function(wrap_pyfunction!(bytes_to_link, module)?)
 }

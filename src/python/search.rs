@@ -2,9 +2,10 @@ use numpy::{IntoPyArray, PyArray1, PyArray2, PyReadonlyArray1, PyReadonlyArray2}
 use pyo3::prelude::*;
 
 use super::job;
-use crate::{Instructions, Measure, Rows, Search, Selection, SparseRows, TopGenes};
+use super::options::{self, Options};
+use crate::{Instructions, Measure, Rows, Selection, SparseRows, TopGenes};
 
-/// A matrix and the rows and columns of it to use, as `_search.View` holds them.
+/// A matrix and the rows and columns of it to use, as Python's `View` holds them.
 #[derive(FromPyObject)]
 pub(super) struct View<'py> {
     values: Values<'py>,
@@ -41,24 +42,6 @@ impl View<'_> {
     }
 }
 
-/// The fields of `SearchOptions`.
-#[derive(FromPyObject)]
-pub(super) struct Options {
-    measure: String,
-    k: usize,
-    scaled: bool,
-    absolute: bool,
-}
-
-impl Options {
-    pub fn search(self) -> crate::Result<Search> {
-        let Self { measure, k, scaled, absolute } = self;
-        // Read while the GIL is held, as Python threads may change the environment.
-        let instructions = Some(Instructions::chosen()?);
-        Ok(Search { measure: measure.parse()?, k, scaled, absolute, instructions })
-    }
-}
-
 /// The offsets, genes and scores of [`TopGenes`].
 pub(super) type Lists<'py> =
     (Bound<'py, PyArray1<usize>>, Bound<'py, PyArray1<u32>>, Bound<'py, PyArray1<f64>>);
@@ -72,11 +55,11 @@ fn top_genes<'py>(
     py: Python<'py>,
     matrix: View<'py>,
     tfs: PyReadonlyArray1<'py, usize>,
-    options: Options,
+    options: Options<'py>,
     threads: Option<usize>,
     report: Option<Py<PyAny>>,
 ) -> PyResult<Lists<'py>> {
-    let (search, tfs) = (options.search()?, tfs.as_slice()?);
+    let (search, tfs) = (options::search(&options)?, tfs.as_slice()?);
     let top = matrix.with(|matrix| {
         job::run(py, threads, report, |monitor| search.top_genes(matrix, tfs, monitor))
     })?;
@@ -88,11 +71,11 @@ fn associate<'py>(
     py: Python<'py>,
     tfs: View<'py>,
     genes: View<'py>,
-    options: Options,
+    options: Options<'py>,
     threads: Option<usize>,
     report: Option<Py<PyAny>>,
 ) -> PyResult<Bound<'py, PyArray2<f64>>> {
-    let search = options.search()?;
+    let search = options::scoring(&options)?;
     let scores = tfs.with(|tfs| {
         genes.with(|genes| {
             job::run(py, threads, report, |monitor| search.associate(tfs, genes, monitor))
@@ -101,10 +84,24 @@ fn associate<'py>(
     Ok(scores.into_pyarray(py))
 }
 
-/// Each measure's name, and the fewest and most samples that it takes.
 #[pyfunction]
-fn measures() -> Vec<(&'static str, (usize, usize))> {
-    Measure::ALL.map(|measure| (measure.name(), measure.samples().into_inner())).into()
+fn bytes_to_list(
+    tfs: usize,
+    size: (usize, usize),
+    options: Options<'_>,
+    threads: usize,
+) -> PyResult<usize> {
+    Ok(options::search(&options)?.bytes_to_list(tfs, size, threads)?)
+}
+
+#[pyfunction]
+fn bytes_to_associate(tfs: usize, size: (usize, usize), options: Options<'_>) -> PyResult<usize> {
+    Ok(options::scoring(&options)?.bytes_to_associate(tfs, size)?)
+}
+
+#[pyfunction]
+fn fewest_samples(measure: &str) -> PyResult<usize> {
+    Ok(*measure.parse::<Measure>()?.samples().start())
 }
 
 /// The names of this processor's instruction sets, fastest first.
@@ -114,9 +111,10 @@ fn instruction_sets() -> Vec<&'static str> {
 }
 
 pub(super) fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    module.add("MAX_K", Search::MAX_K)?;
     module.add_function(wrap_pyfunction!(top_genes, module)?)?;
     module.add_function(wrap_pyfunction!(associate, module)?)?;
-    module.add_function(wrap_pyfunction!(measures, module)?)?;
+    module.add_function(wrap_pyfunction!(bytes_to_list, module)?)?;
+    module.add_function(wrap_pyfunction!(bytes_to_associate, module)?)?;
+    module.add_function(wrap_pyfunction!(fewest_samples, module)?)?;
     module.add_function(wrap_pyfunction!(instruction_sets, module)?)
 }

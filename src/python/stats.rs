@@ -2,8 +2,9 @@ use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
 
 use super::job;
-use super::search::{Lists, Options, View, lists};
-use crate::{Design, Instructions, Rows, Selection};
+use super::options::{self, Options};
+use super::search::{Lists, View, lists};
+use crate::{Blocks, Instructions, Rows, Selection};
 
 #[pyfunction]
 fn find_replicates<'py>(
@@ -20,7 +21,7 @@ fn find_replicates<'py>(
     Ok(labels.into_pyarray(py))
 }
 
-/// The runs of a [`Design`], a seed, and the numbers of the copies to make.
+/// The runs of a [`Blocks`], a seed, and the numbers of the copies to make.
 type Shuffles = (Vec<Vec<Vec<usize>>>, u64, Vec<u64>);
 
 /// The top genes of each null copy.
@@ -29,17 +30,18 @@ fn null_top_genes<'py>(
     py: Python<'py>,
     matrix: View<'py>,
     tfs: PyReadonlyArray1<'py, usize>,
-    options: Options,
+    options: Options<'py>,
     shuffles: Shuffles,
     threads: Option<usize>,
     report: Option<Py<PyAny>>,
 ) -> PyResult<Vec<Lists<'py>>> {
-    let (search, tfs, instructions) = (options.search()?, tfs.as_slice()?, Instructions::chosen()?);
+    let (search, tfs, instructions) =
+        (options::search(&options)?, tfs.as_slice()?, Instructions::chosen()?);
     let (runs, seed, numbers) = shuffles;
     let tops = matrix.with(|matrix| {
         job::run(py, threads, report, |monitor| {
-            let (design, rows) = (Design::new(&runs)?, Selection::new(matrix, Some(tfs), None)?);
-            let copies = design.null_copies(&rows, seed, &numbers, instructions, monitor)?;
+            let (blocks, rows) = (Blocks::new(&runs)?, Selection::new(matrix, Some(tfs), None)?);
+            let copies = blocks.null_copies(&rows, seed, &numbers, instructions, monitor)?;
             let copies: Vec<&dyn Rows> = copies.iter().map(|copy| copy as _).collect();
             search.top_genes_of_copies(matrix, tfs, &copies, monitor)
         })

@@ -5,6 +5,7 @@ mod associate;
 mod bounds_hold;
 mod driver;
 mod list;
+mod memory;
 mod panel;
 mod scan;
 mod select;
@@ -135,14 +136,13 @@ impl Search {
             ours == theirs,
             "Both sides need the same samples, but they have {ours} and {theirs}."
         );
-        self.setup(tfs)?;
-        let setup = self.setup(genes)?;
+        self.setup(tfs.size())?;
+        let setup = self.setup(genes.size())?;
         with_scorer!(self.measure, setup, scorer => associate::all_pairs(scorer, setup, tfs, genes, monitor))
     }
 
-    fn setup(&self, matrix: &dyn Rows) -> Result<Setup> {
+    fn setup(&self, (genes, samples): (usize, usize)) -> Result<Setup> {
         let Self { measure, scaled, absolute, .. } = *self;
-        let (genes, samples) = matrix.size();
         let (fewest, most) = measure.samples().into_inner();
         require!(
             samples >= fewest,
@@ -170,7 +170,7 @@ impl Search {
             tfs.iter().all(|&tf| tf < genes),
             "A TF's row number is outside the matrix of {genes} rows."
         );
-        self.setup(matrix)
+        self.setup(matrix.size())
     }
 
     fn empty_lists(&self, count: usize) -> Vec<List> {

@@ -101,7 +101,7 @@ impl<M: Scorer> Selector<'_, '_, M> {
                 for ((row, list), left) in (start..).zip(&mut *lists).zip(&mut left) {
                     let count = left.iter().take_while(|&&gene| (gene as usize) < end).count();
                     let now = left.split_off(..count).unwrap_or_default();
-                    self.score(first + row, now, bounds.row(row), list, scratch)?;
+                    self.score(first + row, now, bounds.noted_row(row), list, scratch)?;
                 }
             }
             lists.iter_mut().for_each(List::settle);
@@ -152,7 +152,7 @@ impl<M: Scorer> Selector<'_, '_, M> {
         &self,
         tf: usize,
         candidates: &[u32],
-        bounds: &mut [Lanes<f32>],
+        (bounds, notes): (&mut [Lanes<f32>], Option<&[Lanes<f32>]>),
         list: &mut List,
         scratch: &mut M::Scratch,
     ) -> Result<()> {
@@ -161,6 +161,7 @@ impl<M: Scorer> Selector<'_, '_, M> {
         for gene in candidates.iter().map(|&gene| gene as usize) {
             prefetch(&profiles[gene..=gene]);
             prefetch(&bounds[gene / LANES][..1]);
+            notes.inspect(|notes| prefetch(&notes[gene / LANES][..1]));
         }
         for (turn, &gene) in candidates.iter().enumerate() {
             if let Some(&soon) = candidates.get(turn + PREFETCH_AHEAD) {
@@ -170,10 +171,11 @@ impl<M: Scorer> Selector<'_, '_, M> {
             let (id, bound) = (self.genes.ids[gene], &mut bounds[gene / LANES][gene % LANES]);
             if id != own_id && *bound >= rounded_down(list.bar) {
                 self.monitor.check()?;
-                let bound = std::mem::replace(bound, f32::NEG_INFINITY);
+                *bound = f32::NEG_INFINITY;
+                let note = notes.map(|notes| notes[gene / LANES][gene % LANES]);
                 list.offer(
                     id,
-                    self.scorer.score_screened(bound, list.bar, own, &profiles[gene], scratch),
+                    self.scorer.score_screened(note, list.bar, own, &profiles[gene], scratch),
                 );
             }
         }

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use crate::measures::{Row, Setup, Sorted, Sorter};
 use crate::simd::LANES;
 use crate::{Error, Instructions, Monitor, Result, Rows};
-pub use null::{Design, NullCopy};
+pub use null::{Blocks, NullCopy};
 pub use replicates::find_replicates;
 
 /// Calls `work` with the number, values and ranks of each row that is not constant, in parallel.

@@ -15,7 +15,7 @@ const TIE_BITS: u32 = 20;
 
 /// Which samples a shuffle may exchange.
 #[derive(Clone, Debug)]
-pub struct Design {
+pub struct Blocks {
     /// Block after block.
     samples: Vec<usize>,
     /// Each block's part of `samples`.
@@ -24,7 +24,7 @@ pub struct Design {
     runs: Vec<Range<usize>>,
 }
 
-impl Design {
+impl Blocks {
     /// Takes runs of blocks of sample numbers. Blocks trade places only within their run.
     pub fn new(runs: &[Vec<Vec<usize>>]) -> Result<Self> {
         let blocks = || runs.iter().flatten();

@@ -1,7 +1,1 @@
-"""What clusters mean: their shared genes, enriched terms and activity, and the TFs to test."""
-
-from .enrichment import annotate
-from .explain import Explanation, explain
-from .flow import interpreted
-
-__all__ = ["Explanation", "annotate", "explain", "interpreted"]
+"""What clusters mean: shared genes, terms, activity and TFs to test. Tables in, tables out."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 import pandas as pd
 
-from .fdr import Floats
+from .._base.chunks import Floats
 
 DIGITS = 6
 """Linear algebra libraries differ in their last digits; rounding keeps those out of results."""

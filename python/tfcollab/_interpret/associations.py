@@ -11,15 +11,24 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from .._base import fdr
+from .._base.chunks import Floats
+from .._base.fdr import SIGNIFICANT
 from ..io._names import plain
-from ..stats import SIGNIFICANT
 from .activity import DIGITS
-from .fdr import Floats, benjamini_hochberg
 
 FOLLOWS = 0.25
 """The least share of variance that a column explains if a cluster follows it."""
 DEPTH = "sequencing depth"
 FEW_BLOCKS_PER_GROUP = 1.5
+
+METHOD = (
+    "A cluster's activity is the first principal component of its standardised TFs. It was "
+    "related to each sample attribute by an F-test on ranks in which replicates count "
+    "once (unless the attribute names the groups of replicates), and said to follow one at "
+    f"a Benjamini-Hochberg q ≤ {SIGNIFICANT} with at least {FOLLOWS:.0%} of its variance "
+    "explained."
+)
 
 _BATCH_NAME = re.compile(r"batch(id|no|number)?")
 _DEPTH_NAME = re.compile(r"lib(rary)?size|(sequencing|read)depth|(total|n)counts|ncountrna")
@@ -74,7 +83,7 @@ def associations(
             about = {"column": trait.name, "kind": trait.kind, "technical": trait.technical}
             parts.append(pd.DataFrame({"cluster": activity.index, **about, **found}))
     table = pd.concat(parts[1:] or parts, ignore_index=True)
-    table["q_value"] = benjamini_hochberg(table["p_value"].to_numpy())
+    table["q_value"] = fdr.from_p_values(table["p_value"].to_numpy())
     table["follows"] = (table["q_value"] <= SIGNIFICANT) & (table["explained"] >= FOLLOWS)
     return table.sort_values(
         ["cluster", "follows", "explained"], ascending=[True, False, False], ignore_index=True

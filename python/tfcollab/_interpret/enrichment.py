@@ -13,14 +13,16 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from .._checksums import file_checksum
-from .._errors import InputError
+from .._base import fdr
+from .._base.chunks import Floats
+from .._base.digests import file_checksum
+from .._base.errors import InputError
+from .._base.fdr import SIGNIFICANT
+from .._base.wording import count, some
 from .._prepare.matching import AMBIGUOUS, Lookup, gene_key
-from .._wording import count, some
 from ..io._gene_sets import read_gene_sets
-from ..stats import SIGNIFICANT
-from .fdr import Floats, benjamini_hochberg
 from .names import shown_names
+from .shared import SHARED_BY
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -28,6 +30,12 @@ if TYPE_CHECKING:
 Counts = NDArray[np.int64]
 SMALLEST_SET = 3
 FEW_ANNOTATED = 0.1
+METHOD = (
+    f"A cluster's shared genes (those listed by at least {SHARED_BY:.0%} of its TFs, and "
+    "by two or more) and its TFs were tested for enriched gene sets with the one-sided "
+    "hypergeometric test, against all genes and all TFs analysed respectively, with "
+    "Benjamini-Hochberg correction within each cluster."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,7 +134,7 @@ def _enriched(
     p_value = upper_tail(overlap, total, set_sizes[term], query_sizes[cluster])
     q_value = np.empty_like(p_value)
     for a, b in pairwise(np.searchsorted(cluster, np.arange(len(query_sizes) + 1))):
-        q_value[a:b] = benjamini_hochberg(p_value[a:b], tested.sum())
+        q_value[a:b] = fdr.from_p_values(p_value[a:b], tested.sum())
 
     kept = (q_value <= SIGNIFICANT) & (overlap >= 2)
     cluster, term, overlap = cluster[kept], term[kept], overlap[kept]

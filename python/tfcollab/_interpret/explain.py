@@ -5,22 +5,31 @@ from __future__ import annotations
 from dataclasses import dataclass
 from difflib import get_close_matches
 from html import escape
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from .._errors import InputError
+from .._base.errors import InputError
+from .._base.wording import count, some
 from .._prepare.matching import gene_key
-from .._wording import count, some
 from .names import shown_names
-from .shared import link_level
 from .standing import rounded_down, standing
 
-if TYPE_CHECKING:
-    from .._result import Result
-
 SHOWN = 10
+
+
+class Tables(NamedTuple):
+    """The fields of a result that an explanation draws on."""
+
+    clusters: pd.DataFrame
+    members: pd.DataFrame
+    tfs: pd.DataFrame
+    edges: pd.DataFrame
+    labels: pd.DataFrame
+    top_genes: pd.DataFrame | None
+    set_aside: pd.DataFrame | None
+    link_level: float
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -69,7 +78,7 @@ def _named(table: pd.DataFrame, ids: str, values: str, spec: str) -> str:
     return some([f"{symbol or id_} ({value:{spec}})" for id_, symbol, value in rows], SHOWN)
 
 
-def explain(result: Result, name: object) -> Explanation:
+def explain(result: Tables, name: object) -> Explanation:
     tf = _identify(result, str(name))
     symbols = result.labels["symbol"]
     symbol = str(symbols.get(tf, ""))
@@ -96,7 +105,7 @@ def explain(result: Result, name: object) -> Explanation:
     )
 
 
-def _identify(result: Result, name: str) -> str:
+def _identify(result: Tables, name: str) -> str:
     """An id before a symbol, an exact spelling before a loose one, and a TF before other genes."""
     symbols = result.labels["symbol"]
     aside = [] if result.set_aside is None else _genes_set_aside(result.set_aside)["id"].tolist()
@@ -122,7 +131,7 @@ def _genes_set_aside(set_aside: pd.DataFrame) -> pd.DataFrame:
     return set_aside[set_aside["kind"].isin(["gene", "tf"])]
 
 
-def _membership(result: Result, tf: str, number: int) -> str:
+def _membership(result: Tables, tf: str, number: int) -> str:
     clusters = result.clusters[result.clusters["cluster"] == number]
     cluster, member = clusters.iloc[0], result.members.set_index("tf").loc[tf]
     mates = result.members.query("cluster == @number and tf != @tf")["tf"]
@@ -142,7 +151,7 @@ def _membership(result: Result, tf: str, number: int) -> str:
     )
 
 
-def _why_none(result: Result, tf: str, partners: pd.DataFrame) -> str:
+def _why_none(result: Tables, tf: str, partners: pd.DataFrame) -> str:
     if not (result.tfs["tf"] == tf).any():
         if tf in result.labels.index or result.set_aside is None:
             return "is in no cluster: it was analysed as a gene, but is not on the list of TFs."
@@ -150,7 +159,7 @@ def _why_none(result: Result, tf: str, partners: pd.DataFrame) -> str:
         return f"is in no cluster, as it was set aside: {reason}."
     if partners.empty:
         return "is in no cluster: it shares no top gene with another TF."
-    bar, weights = link_level(result), partners["weight"].to_numpy()
+    bar, weights = result.link_level, partners["weight"].to_numpy()
     links = int(np.count_nonzero(weights > bar))
     if not links:
         most = count(weights[0], "top gene")

@@ -2,15 +2,11 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-if TYPE_CHECKING:
-    from .._network import Network
-    from .._result import Result
+from .._method.network import Network
 
 SHARED_BY = 0.25
 """A shared gene is on the lists of this share of the members, and of two at least."""
@@ -63,12 +59,3 @@ def centrality(members: pd.DataFrame, network: Network) -> NDArray[np.float64]:
     ends, weights = np.append(a[inside], b[inside]), np.tile(network.weights[inside], 2)
     total = np.bincount(ends, weights, minlength=len(cluster_of))[rows]
     return np.asarray(total / ((np.bincount(cluster)[cluster] - 1) * network.k), dtype=np.float64)
-
-
-def link_level(result: Result) -> float:
-    """The weight above which the algorithm took an edge for a link."""
-    return result.levels["low" if result.parameters["algorithm"] == "triple_link" else "authentic"]
-
-
-def links_of(result: Result) -> pd.DataFrame:
-    return result.edges[result.edges["weight"] > link_level(result)]

@@ -2,16 +2,12 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from .names import shown_names
 from .standing import doubts, standing
-
-if TYPE_CHECKING:
-    from .._result import Result
 
 PER_CLUSTER = 3
 RULE = (
@@ -37,11 +33,12 @@ def shortlist(clusters: pd.DataFrame, members: pd.DataFrame, k: int) -> pd.DataF
     return ranks.join(best[_COLUMNS + _EVIDENCE]).assign(reason=reasons)
 
 
-def first_to_test(result: Result) -> str:
+def first_to_test(shortlist: pd.DataFrame | None) -> str:
     """The names at the top of the shortlist, or empty text."""
-    if result.shortlist is None:
+    if shortlist is None:
         return ""
-    return ", ".join(shown_names(result.labels, result.shortlist["tf"].head(3 * PER_CLUSTER)))
+    first = shortlist.head(3 * PER_CLUSTER)
+    return ", ".join(first["symbol"].where(first["symbol"] != "", first["tf"]))
 
 
 def _reason(tf: Any, k: int) -> str:

@@ -1,7 +1,6 @@
 """From data as users have it to a matrix that is ready to search."""
 
-from .flow import prepare
-from .options import PrepareOptions
 from .prepared import Prepared
+from .steps import prepare
 
-__all__ = ["PrepareOptions", "Prepared", "prepare"]
+__all__ = ["Prepared", "prepare"]

@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from .._errors import InputError
-from .._matrix import Matrix
-from .._wording import some
-from .blocks import Floats, dense_rows, keep_rows, row_blocks
-from .journal import Journal
+from .._base.chunks import Floats, dense_rows, keep_rows, row_blocks
+from .._base.errors import InputError
+from .._base.journal import Journal
+from .._base.matrix import Matrix
+from .._base.wording import some
 from .sheet import groups_of
 
 MANY_TIED = 0.25
@@ -58,6 +58,7 @@ def remove_batch(matrix: Matrix, sheet: pd.DataFrame, column: str, journal: Jour
         values = vstack(parts, format="csr")
 
     journal.steps.append(f"Removed each gene's mean in the {len(names):,} batches of {column!r}.")
+    journal.methods.append(f"Each gene's mean in each batch ({column}) was removed.")
     journal.set_aside("gene", matrix.genes[~varies], "constant within every batch")
     kept = values if varies.all() else keep_rows(values, np.flatnonzero(varies))
     return Matrix(kept, matrix.genes[varies], matrix.samples)

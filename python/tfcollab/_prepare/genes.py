@@ -11,12 +11,12 @@ from hashlib import blake2b
 import numpy as np
 import pandas as pd
 
-from .._errors import InputError
-from .._matrix import Matrix, Values, id_order, text_ids
-from .._wording import count, some
+from .._base.chunks import Floats, Rows, dense_rows, keep_rows, row_blocks, stored
+from .._base.errors import InputError
+from .._base.journal import Journal
+from .._base.matrix import Matrix, Values, id_order, text_ids
+from .._base.wording import count, some
 from ..io._source import Source
-from .blocks import Floats, Rows, dense_rows, keep_rows, row_blocks, stored
-from .journal import Journal
 
 MOST_MISSING = 0.2
 LEAST_DIFFERING = 5
@@ -65,7 +65,8 @@ def one_row_per_gene(source: Source, journal: Journal) -> tuple[Rows, pd.Index]:
         lesser = ids.duplicated() & ~ids.isin(dates)
         journal.set_aside("gene", ids[lesser], "a repeated id, of which the highest row was kept")
         rows, ids = rows[~lesser], distinct(ids[~lesser].tolist())
-    order = id_order(ids)
+    # A bare array's ids are its row numbers, which as text would put 10 before 2.
+    order = id_order(ids) if source.matrix.labelled else np.arange(len(ids))
     return rows[order], ids[order].rename("gene")
 
 
@@ -137,11 +138,17 @@ def scoreable(matrix: Matrix, has_gaps: bool, journal: Journal) -> Matrix:
             f"None of the {count(genes, 'gene')} can be scored: each has over "
             f"{MOST_MISSING:.0%} missing values, or {reason}."
         )
+    rules = [f"over {MOST_MISSING:.0%} of their values were missing"] * has_gaps
+    rules.append(f"fewer than {least} of their values differed from the most common one")
+    journal.methods.append(
+        f"Genes were left out if {' or '.join(rules)} ({genes - keep.sum():,} of {genes:,})."
+    )
     if not keep.all():
         values = keep_rows(values, np.flatnonzero(keep))
     if filled := int(gaps[keep].sum()):
         _fill(values, medians[keep], gaps[keep])
         journal.steps.append(f"Filled {count(filled, 'missing value')} with their gene's median.")
+        journal.methods.append("Other missing values were replaced by their gene's median.")
     return Matrix(values, ids[keep], matrix.samples)
 
 

@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from .._blas import one_thread
-from .._errors import InputError
-from .._matrix import Values, id_order
-from .._memory import require_memory
-from .._quiet import ignoring
-from .._wording import count
-from .blocks import Floats, Rows, column_sums, row_blocks
-from .journal import Journal
-from .options import PrepareOptions
+from .._base.blas import one_thread
+from .._base.chunks import Floats, Rows, column_sums, row_blocks
+from .._base.errors import InputError
+from .._base.journal import Journal
+from .._base.matrix import Values, id_order
+from .._base.memory import require_memory
+from .._base.options import PrepareOptions
+from .._base.quiet import ignoring
+from .._base.wording import count
 from .scaling import LEAST_DEPTH, Survey, shallow
 from .sheet import groups_of
 
@@ -27,13 +27,22 @@ VARIABLE_GENES, COMPONENTS, CELLS_TO_FIT = 1000, 30, 20_000
 NOISE_MARGIN = 1.05
 
 
+def check_pooling(options: PrepareOptions) -> None:
+    if options["pseudobulk"] and options["metacells"]:
+        raise InputError(
+            "Choose pseudobulk or metacells, not both. "
+            "To keep metacells inside groups of cells, use metacells_within."
+        )
+    if options["metacells_within"] and not options["metacells"]:
+        raise InputError("metacells_within needs metacells, the number of metacells to make.")
+
+
 def pool(
     values: Values,
     rows: Rows,
     sheet: pd.DataFrame,
     kind: Survey,
     options: PrepareOptions,
-    seed: int,
     journal: Journal,
 ) -> tuple[Floats, pd.DataFrame]:
     """The values of `rows` in each pool, and what a pool's cells have in common."""
@@ -41,20 +50,20 @@ def pool(
 
     if kind.has_gaps:
         raise InputError("Cells cannot be pooled while values are missing. Give the raw counts.")
-    if options.batch:
-        batches, _ = groups_of(sheet, [options.batch], "batch")
-    if options.metacells:
-        within = [*(options.metacells_within or ()), *filter(None, [options.batch])]
+    if options["batch"]:
+        batches, _ = groups_of(sheet, [options["batch"]], "batch")
+    if options["metacells"]:
+        within = [*(options["metacells_within"] or ()), *filter(None, [options["batch"]])]
         columns, how = list(dict.fromkeys(within)), "metacell"
         pools, names = _metacells(
-            values, rows, sheet, kind, options.metacells, columns, seed, journal
+            values, rows, sheet, kind, options["metacells"], columns, options["seed"], journal
         )
     else:
-        columns, how = list(options.pseudobulk or ()), "pseudobulk sample"
+        columns, how = list(dict.fromkeys(options["pseudobulk"] or ())), "pseudobulk sample"
         pools, names = groups_of(sheet, columns, "pseudobulk")
-        if options.batch and len(set(zip(pools, batches, strict=True))) > len(names):
+        if options["batch"] and len(set(zip(pools, batches, strict=True))) > len(names):
             raise InputError(
-                f"A pseudobulk sample would mix batches. Add {options.batch!r} to pseudobulk."
+                f"A pseudobulk sample would mix batches. Add {options['batch']!r} to pseudobulk."
             )
     what = f"A matrix of {len(rows):,} genes by {count(len(names), how)}"
     require_memory(24 * len(rows) * len(names), what, "Pool the cells into fewer groups.")
@@ -72,10 +81,15 @@ def pool(
             "reliable: if the file has them in a layer, choose it with the option layer."
         )
 
-    by = f" {'within' if options.metacells else 'by'} {', '.join(columns)}" if columns else ""
+    by = f" {'within' if options['metacells'] else 'by'} {', '.join(columns)}" if columns else ""
     journal.steps.append(
         f"Pooled {count(len(cells), 'cell')} into {count(len(names), how)}{by}, "
         f"of {sizes.min():,} to {sizes.max():,} cells each."
+    )
+    found_by = " (k-means on principal components)" if options["metacells"] else ""
+    journal.methods.append(
+        f"The values of {count(len(cells), 'cell')} were "
+        f"{'summed' if kind.unlogged else 'averaged'} into {count(len(names), how)}{by}{found_by}."
     )
     merged = sorted(zip(sheet.index[cells], pools.tolist(), strict=True))
     journal.entries += [("cell", cell, f"merged into {names[at]}") for cell, at in merged]

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from .._matrix import Matrix
-from .._wording import count
+from .._base.matrix import Matrix
+from .._base.wording import count
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -28,8 +28,8 @@ class Prepared:
         What each sample was divided by, or None if the values were not scaled.
     depth
         Each sample's total before scaling, or None if the data came logged.
-    steps, warnings
-        What was done, and what deserves a second look, as sentences.
+    steps, warnings, methods
+        What was done, what deserves a second look, and what a paper would say, as sentences.
     set_aside
         Every dropped or merged gene, TF, sample and cell: ``kind``, ``id`` and ``reason``.
     """
@@ -42,6 +42,7 @@ class Prepared:
     depth: pd.Series[float] | None
     steps: tuple[str, ...]
     warnings: tuple[str, ...]
+    methods: tuple[str, ...]
     set_aside: pd.DataFrame
 
     @property

@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import _core
-from .._errors import InputError
-from .._matrix import Matrix, Values
-from .._wording import count, some
-from .blocks import Floats, column_sums, dense_rows, row_blocks, stored
-from .journal import Journal
+from .._base.chunks import Floats, column_sums, dense_rows, row_blocks, stored
+from .._base.errors import InputError
+from .._base.journal import Journal
+from .._base.matrix import Matrix, Values
+from .._base.wording import count, some
 
 LARGEST_LOGGED = 50
 LEAST_DEPTH = 0.05
@@ -124,6 +124,10 @@ def usable_samples(
                 f"given: {some(low)}."
             )
     journal.set_aside("sample", matrix.samples[empty], reason)
+    if empty.any():
+        journal.methods.append(
+            f"Of {len(empty):,} samples, {empty.sum():,} were left out ({reason})."
+        )
     return ~empty, totals
 
 
@@ -146,6 +150,7 @@ def scale_and_log(values: Values, depth: Floats, journal: Journal) -> Floats:
         f"Scaled the samples by {basis} (factors {factors.min():.2f} to {factors.max():.2f}), "
         "and took log2(value + 1)."
     )
+    journal.methods.append(f"Samples were scaled by {basis}, and values became log2(x + 1).")
     return factors
 
 

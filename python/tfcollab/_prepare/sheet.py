@@ -9,13 +9,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from .._errors import InputError
-from .._matrix import text_ids
-from .._wording import count, some
+from .._base.errors import InputError
+from .._base.journal import Journal
+from .._base.matrix import text_ids
+from .._base.wording import count, some
 from ..io._names import names_ids, numbers_rows, plain
 from ..io._tables import read_samples, typed
 from .genes import distinct
-from .journal import Journal
 from .matching import Lookup, hits, sample_key
 
 

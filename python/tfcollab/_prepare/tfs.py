@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from .._errors import InputError
-from .._matrix import text_ids
-from .._wording import count, some
+from .._base.errors import InputError
+from .._base.journal import Journal
+from .._base.matrix import text_ids
+from .._base.wording import count, some
 from ..io._names import names_ids, names_symbols, plain
 from ..io._source import Source
-from .journal import Journal
 from .matching import AMBIGUOUS, Lookup, gene_key, hits
 
 

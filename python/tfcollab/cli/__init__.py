@@ -11,14 +11,15 @@ from typing import Any
 
 import click
 
-from .._errors import InputError
-from .compare import compare
-from .decompose import decompose
-from .demo import demo
-from .evaluate import evaluate
-from .figures import figures
-from .output import printable
-from .run import run
+from .._base.errors import InputError
+from .._core import __version__
+from ._compare import compare
+from ._decompose import decompose
+from ._demo import demo
+from ._evaluate import evaluate
+from ._figures import figures
+from ._run import run
+from ._terminal import printable
 
 FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
@@ -49,8 +50,6 @@ class _Program(click.Group):
 
 def _show_version(ctx: click.Context, _: click.Parameter, wanted: bool) -> None:
     if wanted:
-        from .._core import __version__
-
         click.echo(f"tfcollab {__version__}")
         ctx.exit()
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from .._errors import InputError
+from .._base.errors import InputError
 
 REPLICATE_NOISE = 0.4
 """Spread between replicates of one condition, relative to the spread between conditions."""

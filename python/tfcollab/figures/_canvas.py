@@ -11,8 +11,8 @@ import matplotlib as mpl
 from matplotlib import figure
 from matplotlib.colors import LinearSegmentedColormap
 
-from .._views.colours import INK
-from .._views.terms import shortened
+from .._output.views.colours import INK
+from .._output.views.terms import shortened
 
 Arguments = ParamSpec("Arguments")
 PAGE_WIDTH = 7.0

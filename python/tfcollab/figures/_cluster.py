@@ -9,15 +9,15 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from numpy.typing import NDArray
 
-from .._errors import InputError
-from .._views import colours
-from .._views.expression import LIMIT, Expression
-from .._views.terms import SOURCES, distinct_terms
-from .._wording import some
+from .._base.errors import InputError
+from .._base.wording import some
+from .._output.views import colours
+from .._output.views.expression import LIMIT, Expression
+from .._output.views.terms import SOURCES, distinct_terms
 from ._canvas import PAGE_WIDTH, Figure, canvas, colour_map, literal, styled
 
 if TYPE_CHECKING:
-    from .._result import Result
+    from .._analyses.result import Result
 
 MOST_SAMPLES_NAMED, MOST_TERMS = 50, 10
 

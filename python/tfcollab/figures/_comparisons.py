@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING
 from matplotlib.lines import Line2D
 from matplotlib.ticker import LogLocator, MaxNLocator
 
-from .._errors import InputError
-from .._evaluate.indices import CORRELATIONS
-from .._views import colours, comparisons
-from .._views.comparisons import INDICES, PER_CLUSTER, RELATIONS
+from .._analyses.evaluate.indices import CORRELATIONS
+from .._base.errors import InputError
+from .._output.views import colours, comparisons
+from .._output.views.comparisons import INDICES, PER_CLUSTER, RELATIONS
 from ._canvas import PAGE_WIDTH, Figure, canvas, styled
 
 if TYPE_CHECKING:
-    from .._evaluate import Evaluation
+    from .._analyses.evaluate import Evaluation
 
 
 @styled

@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING
 
 from matplotlib.lines import Line2D
 
-from .._errors import InputError
-from .._views import colours, conditions
-from .._views.conditions import STATUS_COLOURS
-from .._wording import some
+from .._base.errors import InputError
+from .._base.wording import some
+from .._output.views import colours, conditions
+from .._output.views.conditions import STATUS_COLOURS
 from ._canvas import PAGE_WIDTH, Figure, canvas, literal, styled
 
 if TYPE_CHECKING:
-    from .._compare import Comparison
+    from .._analyses.compare import Comparison
 
 MOST_CLUSTERS = 30
 

@@ -11,16 +11,16 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator
 
-from .._checks import whole_number
-from .._errors import InputError
+from .._base.checks import Whole
+from .._base.errors import InputError
 from .._interpret.names import shown_names
 from .._interpret.shared import edge_ends
-from .._views import colours
-from .._views.network import central_first, network_map
+from .._output.views import colours
+from .._output.views.network import central_first, network_map
 from ._canvas import PAGE_WIDTH, Figure, canvas, colour_map, literal, styled
 
 if TYPE_CHECKING:
-    from .._result import Result
+    from .._analyses.result import Result
 
 LEADING = 30
 SMALLEST_TEXT = 4.5
@@ -119,7 +119,7 @@ def _spaced(places: pd.Series[float], least: float) -> pd.Series[float]:
 def _checked(result: Result, leading: int) -> int:
     if result.clusters.empty:
         raise InputError(f"There is no cluster to draw. {result.note}")
-    return whole_number("leading", leading, least=1, most=2**32)
+    return Whole(1, 2**32)("leading", leading)
 
 
 def _title(result: Result, drawn: int) -> str:

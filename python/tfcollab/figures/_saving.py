@@ -8,13 +8,13 @@ from itertools import combinations
 from os import PathLike
 from pathlib import Path
 
-from .._compare import Comparison
-from .._errors import InputError
-from .._evaluate import Evaluation
-from .._result import Result
-from .._saving import Saved
-from .._views.comparisons import drawn_settings
-from .._views.expression import Expression
+from .._analyses.compare import Comparison
+from .._analyses.evaluate import Evaluation
+from .._analyses.result import Result
+from .._analyses.saved import Saved
+from .._base.errors import InputError
+from .._output.views.comparisons import drawn_settings
+from .._output.views.expression import Expression
 from ._canvas import Figure
 from ._cluster import activity, checked, enrichment, heatmap, profiles
 from ._comparisons import cluster_bars, cumulative_indices, overlap

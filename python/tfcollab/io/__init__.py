@@ -1,5 +1,5 @@
 """Reading the files that users bring."""
 
-from .expression import read_expression
+from ._expression import read_expression
 
 __all__ = ["read_expression"]

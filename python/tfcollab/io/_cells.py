@@ -12,11 +12,11 @@ from typing import Any
 
 import pandas as pd
 
-from .._errors import InputError
-from .._extras import import_extra
-from .._memory import require_memory
-from .._quiet import ignoring
-from .._wording import some
+from .._base.errors import InputError
+from .._base.extras import import_extra
+from .._base.memory import require_memory
+from .._base.quiet import ignoring
+from .._base.wording import some
 from ._files import read_text, reading
 from ._objects import check_layer, from_cells, from_object
 from ._source import Source

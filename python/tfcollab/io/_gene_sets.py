@@ -12,8 +12,8 @@ from typing import Any
 
 import pandas as pd
 
-from .._errors import InputError
-from .._matrix import text_ids
+from .._base.errors import InputError
+from .._base.matrix import text_ids
 from ._files import read_text
 from ._names import MISSING
 from ._tables import rows_of

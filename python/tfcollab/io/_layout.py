@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from .._errors import InputError
-from .._wording import some
+from .._base.errors import InputError
+from .._base.wording import some
 from ._files import row_at
 from ._names import MISSING, names_ids, names_symbols, plain, sample_columns
 

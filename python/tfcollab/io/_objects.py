@@ -6,9 +6,9 @@ from typing import Any
 
 import pandas as pd
 
-from .._errors import InputError
-from .._matrix import as_matrix, is_anndata, matrix_of_cells
-from .._wording import some
+from .._base.errors import InputError
+from .._base.matrix import as_matrix, is_anndata, matrix_of_cells
+from .._base.wording import some
 from ._names import MISSING, names_ids, names_symbols, sample_columns
 from ._source import Source
 

@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from .._matrix import Matrix, text_ids, transposed
-from .._wording import some
+from .._base.matrix import Matrix, text_ids, transposed
+from .._base.wording import some
 from ._names import SUMMARIES, describes_genes, names_ids, numbers_rows, plain
 
 _ATTRIBUTE = "tfcollab"

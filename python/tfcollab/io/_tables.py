@@ -13,8 +13,8 @@ from typing import Any
 
 import pandas as pd
 
-from .._errors import InputError
-from .._matrix import text_ids
+from .._base.errors import InputError
+from .._base.matrix import text_ids
 from ._files import read_text, reading
 from ._layout import split
 from ._names import MISSING, names_ids, names_symbols, numbers_rows, plain

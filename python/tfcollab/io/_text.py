@@ -12,10 +12,10 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from .. import _core
-from .._errors import InputError
-from .._matrix import Matrix
-from .._memory import require_memory
-from .._wording import count, some
+from .._base.errors import InputError
+from .._base.matrix import Matrix
+from .._base.memory import require_memory
+from .._base.wording import count, some
 from ._files import TOO_LARGE, read_text, row_at
 from ._layout import Layout, find_layout, is_number, lines_from, split
 from ._names import MISSING, plain

@@ -12,9 +12,9 @@ from typing import Any, TypeVar
 import numpy as np
 import pandas as pd
 
-from .._errors import InputError
+from .._base.errors import InputError
+from ._expression import read_expression
 from ._files import read_text
-from .expression import read_expression
 
 _Number = TypeVar("_Number", int, float)
 _LINK_LEVELS = {"tripleLink1": 1.5, "tripleLink2": 1.2, "tripleLink3": 0.8}

@@ -1,0 +1,36 @@
+"""The tables that every result has, whether it comes from a search or from a network alone."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+
+from .._method.clusters import Clustering
+from .._method.network import Network
+
+
+def network_fields(network: Network, found: Clustering, labels: pd.DataFrame) -> dict[str, Any]:
+    """The fields of a result that describe the network."""
+    return {
+        "note": found.note,
+        "edges": replace(network, tfs=network.tfs.astype(str)).edges(),
+        "levels": found.levels._asdict(),
+        "link_level": found.link_level,
+        "labels": labels.set_axis(labels.index.astype(str).rename("gene")),
+    }
+
+
+def cluster_tables(found: Clustering, labels: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The clusters and their members, with the TFs' symbols."""
+    members = found.members.join(labels, on="tf").astype({"tf": str})
+    names = members["symbol"].where(members["symbol"] != "", members["tf"]).tolist()
+    spans = zip(found.sizes.cumsum(), found.sizes, strict=True)
+    listed = pd.Series([", ".join(names[end - size : end]) for end, size in spans], dtype=object)
+    return found.clusters.assign(members=listed), members
+
+
+def with_columns(clusters: pd.DataFrame, more: pd.DataFrame) -> pd.DataFrame:
+    """The long text of ``members`` stays last."""
+    return clusters.drop(columns="members").join(more).assign(members=clusters["members"])

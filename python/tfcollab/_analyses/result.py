@@ -1,0 +1,202 @@
+"""What a run finds, as tables."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from html import escape
+from typing import Any
+
+import pandas as pd
+
+from .._interpret.explain import Explanation, Tables, explain
+from .._interpret.shortlist import first_to_test
+from .._method.network import Network
+from .saved import BINARY, Saved
+
+_IN_NOTEBOOK = 10
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Result(Saved):
+    """Clusters of TFs, with the evidence for them and a record of how they were found.
+
+    Tables that need expression data are None if only a network was clustered.
+
+    Attributes
+    ----------
+    clusters
+        One row per cluster: ``cluster``, ``size``, ``mean_weight``, ``density``, ``cohesion``;
+        after a search ``statistic``, ``q_value``, ``significant``, ``stability``, ``stable`` and
+        ``confounded``; and the names of its ``members``. :attr:`ranked` sorts them by credibility.
+    members
+        One row per clustered TF, in joining order: ``tf``, ``cluster``, ``symbol``, ``family``,
+        ``centrality`` and, after a search, ``support``.
+    note
+        Why there is no cluster; otherwise None.
+    tfs
+        Every TF that was analysed: ``tf`` and, after a search, the ``list_length`` of its genes.
+    edges
+        One row per pair of TFs that shares a top gene: ``tf_a``, ``tf_b``, ``weight``.
+    levels, link_level
+        The weights that edges had to exceed (``high``, ``mid``, ``low`` and ``authentic``), and
+        the one above which the algorithm took an edge for a link.
+    labels
+        The ``symbol`` and ``family`` of every gene that was analysed, by id.
+    top_genes
+        Each TF's list: ``tf``, ``gene``, ``rank``, ``score``.
+    tf_expression
+        The prepared values, TFs by samples.
+    samples
+        The sample sheet, by sample.
+    scaling
+        Each sample's ``depth`` and ``size_factor``, if the data came unlogged.
+    set_aside
+        Every dropped or merged gene, TF and sample: ``kind``, ``id``, ``reason``.
+    blocks
+        The ``block`` of replicates that each ``sample`` counted as in the statistics.
+    null_clusters
+        Every cluster of the shuffled copies: ``copy``, ``size``, ``mean_weight``, ``statistic``.
+    weight_counts
+        The pairs of TFs with each ``weight``: ``observed``, and the mean per ``null`` copy.
+    shortlist
+        The TFs to test first: ``rank``, ``tf``, ``symbol``, ``family``, ``cluster``, ``score``, the
+        figures behind the score, and the ``reason``.
+    shared_genes
+        The genes on the lists of a quarter of a cluster's members or more: ``cluster``, ``gene``,
+        ``symbol``, ``count``, ``share``, ``positive``, ``negative``, ``mean_score``.
+    enrichment
+        With ``gene_sets``, the terms enriched (q <= 0.05) in each cluster's shared genes or TFs.
+    activity
+        Clusters by samples: the first principal component of each cluster's TFs.
+    associations
+        How far each cluster's activity goes with each ``column`` of the sample sheet.
+    steps, warnings, methods
+        What was done to the data, what deserves a second look, and the Methods, as sentences.
+    parameters, inputs, package_version
+        Every option that can affect the result, the inputs' checksums, and the version that ran.
+    """
+
+    clusters: pd.DataFrame
+    members: pd.DataFrame
+    note: str | None
+    tfs: pd.DataFrame
+    edges: pd.DataFrame
+    levels: dict[str, float]
+    link_level: float
+    labels: pd.DataFrame
+    top_genes: pd.DataFrame | None = None
+    tf_expression: pd.DataFrame | None = field(default=None, metadata=BINARY)
+    samples: pd.DataFrame | None = None
+    scaling: pd.DataFrame | None = None
+    set_aside: pd.DataFrame | None = None
+    blocks: pd.DataFrame | None = None
+    null_clusters: pd.DataFrame | None = None
+    weight_counts: pd.DataFrame | None = None
+    shortlist: pd.DataFrame | None = None
+    shared_genes: pd.DataFrame | None = None
+    enrichment: pd.DataFrame | None = None
+    activity: pd.DataFrame | None = None
+    associations: pd.DataFrame | None = None
+
+    @property
+    def ranked(self) -> pd.DataFrame:
+        """``clusters`` with the significant ones first, and the most stable first among them."""
+        keys = [name for name in ("significant", "stability") if name in self.clusters]
+        ranked = self.clusters.sort_values(keys, ascending=False, kind="stable")
+        return ranked.reset_index(drop=True)
+
+    @property
+    def network(self) -> Network:
+        """The network that was clustered, which :func:`decompose` can cluster another way."""
+        return Network._from_edges(
+            self.edges, pd.Index(self.tfs["tf"].rename(None)), self.parameters["k"]
+        )
+
+    def explain(self, tf: str) -> Explanation:
+        """A TF's cluster, partners and top genes, or why it has none.
+
+        Parameters
+        ----------
+        tf
+            Its id or symbol.
+
+        Examples
+        --------
+        >>> import tfcollab as tfc
+        >>> data = tfc.datasets.simulate(clusters=1, cluster_size=5)
+        >>> first, *others = data.clusters[0]
+        >>> about = tfc.run(data.expression, data.tfs).explain(first)
+        >>> set(about.partners["tf"].head(4)) == set(others)
+        True
+        """
+        return explain(Tables(*(getattr(self, name) for name in Tables._fields)), tf)
+
+    def summary(self) -> dict[str, Any]:
+        """The main counts, as plain values."""
+        return {
+            "genes": None if self.top_genes is None else len(self.labels),
+            "samples": None if self.samples is None else len(self.samples),
+            "tfs": len(self.tfs),
+            "edges": len(self.edges),
+            "clusters": len(self.clusters),
+            "clustered_tfs": len(self.members),
+            "significant": _passing(self, "significant"),
+            "significant_and_stable": _passing(self, "significant", "stable"),
+            "note": self.note,
+        }
+
+    def _repr_html_(self) -> str:
+        """The verdict, warnings and leading clusters, in the notebook's own style."""
+        said = [f"Warning: {warning}" for warning in self.warnings]
+        if first := first_to_test(self.shortlist):
+            said.append(f"TFs to test first: {first}.")
+        said.append("See .clusters, .shortlist and .explain(tf); .save(folder) writes a report.")
+        leading = self.ranked.head(_IN_NOTEBOOK)
+        leading = leading.filter(["cluster", "size", "q_value", "stability", "members"])
+        table = leading.to_html(index=False, border=0, na_rep="", float_format="{:.2g}".format)
+        # Without these classes, a notebook would typeset a name such as $x_1$.
+        return (
+            '<div class="tex2jax_ignore mathjax_ignore">'
+            f"<p><b>{escape(self.note or f'{headline(self)}. {verdict(self)}')}</b></p>"
+            f"{table if len(leading) else ''}{''.join(f'<p>{escape(s)}</p>' for s in said)}</div>"
+        )
+
+    def __repr__(self) -> str:
+        return f"Result({self.note or f'{headline(self)}. {verdict(self)}'})"
+
+
+def headline(result: Result) -> str:
+    count = len(result.clusters)
+    held = "cluster holds" if count == 1 else "clusters hold"
+    return f"{count:,} {held} {len(result.members):,} of {len(result.tfs):,} TFs"
+
+
+def verdict(result: Result) -> str:
+    """A sentence on how many of the clusters can be believed."""
+    significant, stable = _passing(result, "significant"), _passing(result, "stable")
+    both = _passing(result, "significant", "stable")
+    if significant is None:
+        untested = "None was tested against chance"
+        return f"{untested}." if stable is None else f"{untested}; {_so_many(stable)} stable."
+    if not significant:
+        return "None is significant: such clusters could have arisen by chance."
+    if both is None:
+        return f"{_so_many(significant)} significant; stability was not measured."
+    if not both:
+        return f"None is both significant and stable, though {_so_many(significant)} significant."
+    rest = f", and {_so_many(significant - both)} only significant" if significant > both else ""
+    doubtful = _passing(result, "significant", "stable", "confounded")
+    though = f" ({doubtful:,} of them confounded)" if doubtful else ""
+    return f"{_so_many(both)} both significant and stable{though}{rest}."
+
+
+def _so_many(number: int) -> str:
+    return f"{number or 'none'} {'are' if number > 1 else 'is'}"
+
+
+def _passing(result: Result, *tests: str) -> int | None:
+    """How many clusters pass all these tests; None if one was not made."""
+    if not set(tests) <= set(result.clusters.columns):
+        return None
+    passed = result.clusters[list(tests)]
+    return None if passed.isna().any(axis=None) else int(passed.all(axis="columns").sum())

@@ -1,0 +1,164 @@
+"""The whole analysis: the stages, one after another."""
+
+from __future__ import annotations
+
+from typing import Any, Unpack
+
+import numpy as np
+import pandas as pd
+
+from .._base.blas import one_thread
+from .._base.journal import Journal
+from .._base.keywords import only, recorded, takes
+from .._base.memory import require_room
+from .._base.options import PrepareOptions, RunOptions
+from .._base.progress import progress_of
+from .._interpret import associations, enrichment
+from .._interpret.activity import activity
+from .._interpret.confounding import confounding
+from .._interpret.shared import centrality, shared_genes
+from .._interpret.shortlist import shortlist
+from .._method.network import Network
+from .._method.pipeline import SEARCHING, Pipeline
+from .._method.top_genes import TopGenes
+from .._prepare import Prepared, prepare
+from .._stats import Blocks, assess, blocks_of, searches_for
+from .checksums import checksums
+from .fields import cluster_tables, network_fields, with_columns
+from .result import Result
+
+QUICK_TO_COMPARE = 1_000
+_TABLE_BYTES_PER_EDGE, _TABLE_BYTES_PER_VALUE = 48, 32
+
+
+@takes(RunOptions)
+def run(expression: Any, tfs: Any, **options: Unpack[RunOptions]) -> Result:
+    """Find the groups of TFs that share their most closely associated genes.
+
+    Parameters
+    ----------
+    expression
+        The path of an expression matrix, or a DataFrame or AnnData.
+    tfs
+        The path of a TF list, or the TFs' ids.
+    **options
+
+    Examples
+    --------
+    >>> import tfcollab as tfc
+    >>> data = tfc.datasets.simulate(clusters=2, cluster_size=5)
+    >>> result = tfc.run(data.expression, data.tfs)
+    >>> cluster = result.members.set_index("tf")["cluster"]
+    >>> [cluster[planted].nunique() for planted in data.clusters]
+    [1, 1]
+    """
+    data = prepare(expression, tfs, **only(PrepareOptions, options))
+    gene_sets, show = options["gene_sets"], options["progress"]
+    annotation = None if gene_sets is None else enrichment.annotate(gene_sets, data.labels)
+    pipeline = Pipeline(data.matrix, data.tfs, options)
+    blocks = _blocks(data, options)
+
+    later = {SEARCHING: 0 if options["executor"] else searches_for(options)}
+    outcome = pipeline.run(watch=lambda task: progress_of(task, show, repeats=later.get(task, 0)))
+    _require_room_for_tables(outcome.network, len(data.samples))
+    with progress_of("Testing the clusters", show) as on_progress:
+        tested = assess(pipeline, outcome, blocks, options, on_progress)
+
+    journal = Journal(
+        steps=[*data.steps, *([blocks.origin] if blocks else [])],
+        warnings=[*data.warnings, *outcome.warnings, *tested.warnings],
+        methods=[*data.methods, *outcome.methods(), *tested.methods],
+    )
+    clusters, members = cluster_tables(outcome.found, data.labels)
+    members = members.join(tested.members)
+    tables = network_fields(outcome.network, outcome.found, data.labels)
+    tables |= _data_fields(data, outcome.top) | {
+        "clusters": with_columns(clusters, tested.clusters),
+        "members": members.assign(centrality=centrality(members, outcome.network)),
+        "blocks": blocks.to_frame(data.matrix.samples) if blocks else None,
+        "null_clusters": tested.null_clusters,
+        "weight_counts": tested.weight_counts,
+    }
+    tables |= _genes_and_terms(tables, annotation, journal)
+    tables |= _activity(tables, options, journal)
+    return Result(
+        **tables,
+        shortlist=shortlist(tables["clusters"], tables["members"], options["k"]),
+        parameters=recorded(RunOptions, options),
+        inputs=checksums(data, expression, tfs, options)
+        | ({"gene_sets": annotation.source} if annotation else {}),
+        steps=journal.steps,
+        warnings=journal.warnings,
+        methods=journal.methods,
+    )
+
+
+def _blocks(data: Prepared, options: RunOptions) -> Blocks | None:
+    """Associations need the replicates too, but a run without statistics should stay quick."""
+    has_traits = len(data.samples.columns) > 0 or data.depth is not None
+    is_quick = options["replicates"] is not None or len(data.samples) <= QUICK_TO_COMPARE
+    if not (searches_for(options) or (has_traits and is_quick)):
+        return None
+    with progress_of("Finding replicates", options["progress"]) as on_progress:
+        return blocks_of(
+            data,
+            replicates=options["replicates"],
+            batch=options["batch"],
+            threads=options["threads"],
+            on_progress=on_progress,
+        )
+
+
+def _require_room_for_tables(network: Network, samples: int) -> None:
+    """The tables come last, but running out of memory then would waste the statistics."""
+    tfs, edges = len(network.tfs), len(network.weights)
+    what = f"A result with {edges:,} edges, and {tfs:,} TFs by {samples:,} samples,"
+    size = _TABLE_BYTES_PER_EDGE * edges + _TABLE_BYTES_PER_VALUE * tfs * samples
+    require_room(size, what, "Use a smaller k, fewer TFs, or metacells.", 1)
+
+
+def _data_fields(data: Prepared, top: TopGenes) -> dict[str, Any]:
+    """What a result keeps of the data, so that it can be shown without the input files."""
+    matrix, tfs = data.matrix, top.tfs.astype(str).rename("tf")
+    samples = matrix.samples.astype(str).rename("sample")
+    scaling = {"depth": data.depth, "size_factor": data.size_factors}
+    known = {name: column.to_numpy() for name, column in scaling.items() if column is not None}
+    return {
+        "tfs": pd.DataFrame({"tf": tfs, "list_length": top.lengths.astype(np.int64)}),
+        "top_genes": top.to_frame().astype({"tf": str, "gene": str}),
+        "tf_expression": pd.DataFrame(matrix.dense_rows(top.tfs), tfs, samples),
+        "samples": data.samples.set_axis(samples),
+        "scaling": pd.DataFrame(known, index=samples) if known else None,
+        "set_aside": data.set_aside,
+    }
+
+
+def _genes_and_terms(
+    tables: dict[str, Any], annotation: enrichment.Annotation | None, journal: Journal
+) -> dict[str, Any]:
+    members, labels = tables["members"], tables["labels"]
+    shared = shared_genes(members, tables["top_genes"], labels)
+    if annotation is None:
+        return {"shared_genes": shared}
+    journal.steps.append(annotation.step)
+    journal.warnings += annotation.warnings
+    journal.methods += [enrichment.METHOD] if len(members) else []
+    terms = enrichment.enrichment(annotation, shared, members, tables["tfs"]["tf"], labels)
+    return {"shared_genes": shared, "enrichment": terms}
+
+
+def _activity(tables: dict[str, Any], options: RunOptions, journal: Journal) -> dict[str, Any]:
+    """Each cluster's activity, what it goes with, and so whether the cluster is confounded."""
+    clusters, samples, blocks = tables["clusters"], tables["samples"], tables["blocks"]
+    traits = list(associations.traits_of(samples, tables["scaling"], options["batch"]))
+    units = np.arange(len(samples)) if blocks is None else blocks["block"].to_numpy()
+    with one_thread():
+        scores = activity(tables["members"], tables["tf_expression"])
+        tests = associations.associations(scores, traits, units)
+    if len(tests):
+        journal.methods.append(associations.METHOD)
+        journal.steps += ["The associations treat all samples as independent."] * (blocks is None)
+    confounded, warnings = confounding(clusters, tests, samples, options["replicates"])
+    journal.warnings += warnings
+    clusters = with_columns(clusters, confounded.to_frame("confounded"))
+    return {"clusters": clusters, "activity": scores, "associations": tests}

@@ -1,0 +1,162 @@
+"""Every option, declared once: its type, range, help and default.
+
+Keywords, docstrings, checks and command-line flags all follow from here (see keywords.py). Options
+that the Rust API has too take their defaults, and the ranges of their numbers, from the core.
+Groups come first, and then what each function takes.
+"""
+
+from collections.abc import Iterable, Sequence
+from concurrent.futures import Executor
+from functools import partial
+from typing import Annotated as Has
+from typing import Any, TypedDict
+
+from .. import _core
+from .checks import Data, Flag, Level, Name, Number, OneOf, Several, Whole, Workers
+from .keywords import Option
+
+MEASURES = tuple(_core.MEASURES)
+ALGORITHMS = (*_core.ALGORITHMS, "affinity")
+
+_K, _COLUMN = Whole(1, _core.MAX_K), Name("column")
+_SHUFFLES = Whole(20, 10_000, or_zero="with fewer, a lone cluster could never be significant")
+
+_input, _preparing = partial(Option, "Input"), partial(Option, "Preparing")
+_search, _clusters = partial(Option, "Top genes"), partial(Option, "Clusters")
+_statistics, _settings = partial(Option, "Statistics"), partial(Option, "Settings")
+_conditions, _running = partial(Option, "Conditions"), partial(Option, "Running")
+
+
+# fmt: off
+class Preparing(TypedDict, total=False):
+    samples: Has[Any, _input(
+        Data(), "A sample sheet with one row per sample, which is joined by name.", None)]
+    symbols: Has[Any, _input(
+        Data(), "A table of gene ids and the symbols to show.", None)]
+    layer: Has[str | None, _input(
+        Name("layer"), "The layer of an AnnData (raw for its .raw), or a workbook's sheet.", None)]
+    normalize: Has[str, _preparing(
+        OneOf(("auto", "log", "none")),
+        "log scales for depth and logs, none does not, and auto does so for unlogged data.",
+        "auto")]
+    batch: Has[str | None, _preparing(
+        _COLUMN, "Remove each gene's mean in the groups of this sample-sheet column.", None)]
+    pseudobulk: Has[str | Sequence[str] | None, _preparing(
+        Several(_COLUMN), "Sum the cells that agree in these sample-sheet columns.", None)]
+    metacells: Has[int | None, _preparing(
+        Whole(3, 1_000_000), "Sum similar cells into about this many metacells.", None)]
+    metacells_within: Has[str | Sequence[str] | None, _preparing(
+        Several(_COLUMN), "Sample-sheet columns whose groups no metacell may mix.", None)]
+
+
+class Annotating(TypedDict, total=False):
+    gene_sets: Has[Any, _input(
+        Data(), "Terms to look for among each cluster's genes: a GMT file or a table of genes and "
+        "terms. In Python, also a mapping from terms to genes.", None)]
+
+
+class Measure(TypedDict, total=False):
+    measure: Has[str, _search(
+        OneOf(MEASURES), f"How a TF and a gene are scored: {', '.join(MEASURES)}.")]
+
+
+class ListLength(TypedDict, total=False):
+    k: Has[int, _search(_K, "The most genes on each TF's list.")]
+
+
+class Scoring(TypedDict, total=False):
+    scaled: Has[bool, _search(
+        Flag(), "Off gives the raw Theil-Sen slope and the distance covariance, which favour "
+        "genes with a wide spread.")]
+    absolute: Has[bool, _search(
+        Flag(), "Go by the magnitude of a score, so that repressed genes count too.")]
+
+
+class Algorithm(TypedDict, total=False):
+    algorithm: Has[str, _clusters(
+        OneOf(ALGORITHMS), f"How the network is split: {', '.join(ALGORITHMS)}.")]
+    min_link_share: Has[float, _clusters(
+        Number(), "ssga, msga: the share of a cluster's members that a TF must be linked to.")]
+
+
+class Clustering(TypedDict, total=False):
+    min_size: Has[int, _clusters(
+        Whole(2, 2**32 - 1), "Smaller clusters are dropped at the end.")]
+    edge_threshold: Has[float | None, _clusters(
+        Number(), "The weight that a link must exceed.",
+        otherwise="the mean weight plus one standard deviation, and at most k / 2")]
+    weight_share: Has[float, _clusters(
+        Number(), "The part of cohesion, and of msga's choices, that is weight and not density.")]
+    link_levels: Has[tuple[float, float, float], _clusters(
+        Several(Number(), 3), "triple_link: its levels, in standard deviations above the mean.")]
+    anchored: Has[bool, _clusters(
+        Flag(), "triple_link: a weak link to an early member keeps a TF out.")]
+    inflation: Has[float, _clusters(
+        Number(), "mcl: higher values give smaller clusters.")]
+
+
+class Replicates(TypedDict, total=False):
+    replicates: Has[str | None, _statistics(
+        _COLUMN, "The sample-sheet column in which replicates share a value.", None,
+        otherwise="they are found from the data")]
+
+
+class Testing(TypedDict, total=False):
+    permutations: Has[int, _statistics(
+        _SHUFFLES, "Shuffled copies for q-values: 0 for no test, or at least 20.", 20)]
+    resamples: Has[int, _statistics(
+        Whole(0, 10_000), "Random halves of the samples for stability; 0 for none.", 20)]
+
+
+class Settings(TypedDict, total=False):
+    algorithms: Has[Iterable[str], _settings(
+        Several(OneOf(ALGORITHMS)), f"Any of {', '.join(ALGORITHMS)}.",
+        ("ssga", "msga", "triple_link"))]
+    measures: Has[Iterable[str], _settings(
+        Several(OneOf(MEASURES)), f"Any of {', '.join(MEASURES)}.", (_core.DEFAULTS["measure"],))]
+    ks: Has[Iterable[int], _settings(
+        Several(_K), "Lengths of the gene lists.", (_core.DEFAULTS["k"],))]
+    min_link_shares: Has[Iterable[float], _settings(
+        Several(Number()), "Values of min_link_share, for which only ssga and msga are repeated.",
+        (_core.DEFAULTS["min_link_share"],))]
+    leading: Has[int, _settings(
+        Whole(2, 500), "How many of each setting's first clusters the indices and tests use.", 30)]
+
+
+class Conditions(TypedDict, total=False):
+    by: Has[str | None, _conditions(
+        _COLUMN, "For one matrix, the sample-sheet column that holds the conditions.", None)]
+    conditions: Has[str | Sequence[str] | None, _conditions(
+        Several(Level()),
+        "Those to compare, the reference first. One alone is set against all other samples.", None,
+        otherwise="all in rising order, after any with a name such as control")]
+    permutations: Has[int, _statistics(
+        _SHUFFLES, "Shuffles of the labels for q-values: 0 for no test, or at least 20.", 60)]
+
+
+class Seed(TypedDict, total=False):
+    seed: Has[int, _running(Whole(0, 2**32 - 1), "Fixes every random choice.", 0)]
+
+
+class Running(TypedDict, total=False):
+    threads: Has[int | None, _running(
+        Whole(1, 1024), "How many threads to use. Results do not change.", None,
+        otherwise="all that this process may use", recorded=False)]
+    progress: Has[bool, _running(
+        Flag(), "Say on standard error how far long work is.", True, recorded=False)]
+
+
+class Spreading(TypedDict, total=False):
+    executor: Has[Executor | None, _running(
+        Workers(), "A concurrent.futures.Executor to spread the repeated searches over, each "
+        "worker with so many threads. Results do not change.", None, recorded=False)]
+
+
+class PrepareOptions(Preparing, ListLength, Seed): ...
+class AssociateOptions(Measure, Scoring, Running): ...
+class SearchOptions(Measure, ListLength, Scoring, Running): ...
+class ClusterOptions(Algorithm, Clustering, Seed, Running): ...
+class PipelineOptions(Measure, ListLength, Scoring, Algorithm, Clustering, Seed, Running): ...
+class RunOptions(Annotating, Preparing, PipelineOptions, Testing, Replicates, Spreading): ...
+class EvaluateOptions(Preparing, Settings, Scoring, Clustering, Seed, Running, Spreading): ...
+class CompareOptions(Preparing, Conditions, PipelineOptions, Replicates, Spreading): ...

@@ -1,0 +1,22 @@
+"""Counts and lists, as they appear in messages."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from itertools import islice
+
+
+def count(number: int, noun: str) -> str:
+    """For example "1 gene" or "1,200 genes"."""
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def some(names: Collection[object], most: int = 5) -> str:
+    """The first few names, and how many more there are."""
+    shown = ", ".join(str(name)[:60] for name in islice(names, most))
+    return f"{shown} and {len(names) - most:,} more" if len(names) > most else shown
+
+
+def listed(words: Sequence[str]) -> str:
+    """For example "a, b and c"."""
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))

@@ -1,0 +1,108 @@
+"""The chain from prepared data to clusters. Every analysis, null copy and half goes through it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from .._base.chunks import Rows
+from .._base.keywords import only
+from .._base.matrix import Matrix
+from .._base.options import PipelineOptions
+from .._base.progress import Watch, unwatched
+from . import affinity
+from .clusters import Clustering, Levels, clustering_method, find_clusters
+from .network import NETWORK_METHOD, Network, count_shared, refuse_too_few
+from .search import Search, Shuffles, search_method
+from .top_genes import TopGenes, shortened
+
+SEARCHING, LINKING, CLUSTERING = "Searching", "Counting shared genes", "Clustering"
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """What one pass through the pipeline found."""
+
+    options: PipelineOptions
+    top: TopGenes
+    network: Network
+    found: Clustering
+
+    @property
+    def warnings(self) -> list[str]:
+        top, short = self.top, self.top.lengths < self.top.k
+        if not short.any():
+            return []
+        return [
+            f"For {short.sum():,} of {len(short):,} TFs, fewer than {top.k:,} genes score above 0, "
+            f"so their lists are shorter (the shortest has {top.lengths.min():,})."
+        ]
+
+    def methods(self, *, own_levels: bool = True) -> list[str]:
+        """Each stage's sentence. Without ``own_levels``, they hold for other samples too."""
+        found = self.found if own_levels else None
+        return [search_method(self.options), NETWORK_METHOD, clustering_method(self.options, found)]
+
+
+class Pipeline:
+    """Lists, network and clusters for a prepared matrix, whose rows are in id order.
+
+    Making one checks its limits, so that no long work ends in a refusal. It pickles, with the
+    data, for an executor. ``samples`` are the columns to use, or None for all.
+    """
+
+    def __init__(
+        self, matrix: Matrix, tfs: pd.Index, options: Mapping[str, Any], samples: Rows | None = None
+    ) -> None:
+        self.options, self.samples = only(PipelineOptions, options), samples
+        self.search = Search(matrix, tfs, self.options)
+        refuse_too_few(self.search.tfs)
+        self.search.require_room(samples)
+        if self.options["algorithm"] == "affinity":
+            affinity.check_size(len(self.search.tfs))
+
+    def run(self, samples: Rows | None = None, *, watch: Watch = unwatched) -> Outcome:
+        """On its own samples, or on these."""
+        return next(self.variants([self.options], samples, watch=watch))
+
+    def variants(
+        self,
+        settings: Sequence[PipelineOptions],
+        samples: Rows | None = None,
+        *,
+        watch: Watch = unwatched,
+    ) -> Iterator[Outcome]:
+        """From one search, the outcomes of settings that cluster otherwise or have a lower k."""
+        with watch(SEARCHING) as on_progress:
+            top = self.search.run(self.samples if samples is None else samples, on_progress)
+        earlier = None
+        for options in settings:
+            yield (earlier := _finish(top, options, watch, earlier=earlier))
+
+    def copies(self, shuffles: Shuffles, levels: Levels, *, watch: Watch) -> Iterator[Outcome]:
+        """With the TFs' rows shuffled, and clustered at the ``levels`` of the real network."""
+        with watch(SEARCHING) as on_progress:
+            tops = self.search.run_copies(shuffles, on_progress)
+        return (_finish(top, self.options, watch, levels=levels) for top in tops)
+
+
+def _finish(
+    top: TopGenes,
+    options: PipelineOptions,
+    watch: Watch,
+    *,
+    earlier: Outcome | None = None,
+    levels: Levels | None = None,
+) -> Outcome:
+    if earlier is not None and earlier.top.k == options["k"]:
+        top, network = earlier.top, earlier.network
+    else:
+        top = shortened(top, options["k"])
+        with watch(LINKING) as on_progress:
+            network = count_shared(top, options["threads"], on_progress)
+    with watch(CLUSTERING) as on_progress:
+        found = find_clusters(network, options, levels=levels, on_progress=on_progress)
+    return Outcome(options, top, network, found)

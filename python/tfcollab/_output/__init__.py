@@ -1,0 +1,1 @@
+"""Everything that is made from a finished analysis: its folder, exports, views and report."""

@@ -1,0 +1,193 @@
+"""The report of a run, and its summary in a notebook."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+from markupsafe import Markup
+
+from ..._analyses.result import headline, verdict
+from ..._base.fdr import SIGNIFICANT
+from ..._interpret.names import shown_names
+from ..._interpret.shortlist import RULE
+from ..._interpret.standing import doubts, has
+from ..._stats import STABLE
+from ..views.expression import MOST_TFS_IN_PCA, Expression
+from ..views.network import MOST_CLUSTERS, NetworkMap, network_map
+from . import charts as _charts
+from .clusters import (
+    CENTRALITY,
+    FAMILY,
+    ID,
+    STABILITY,
+    SUPPORT,
+    TERM,
+    TF,
+    VERDICT,
+    details,
+    listing,
+    named,
+    overview,
+)
+from .methods import methods
+from .parts import Column, Section, bullets, card, data, grid, note, page, table, tag
+
+if TYPE_CHECKING:
+    from ..._analyses.result import Result
+    from ..._analyses.saved import Saved
+
+SHORTLISTED = 30
+_TERMS = (
+    "Support is how often a TF keeps its partners in half of the samples, and centrality the share "
+    "of its top genes that it has in common with them."
+)
+
+
+def result_page(result: Result) -> str:
+    expression = None if result.activity is None else Expression(result)
+    sections = []
+    if len(result.clusters):
+        clusters = overview(result)
+        sections = [
+            Section("Shortlist", _shortlist(result, clusters)),
+            Section("Network", _network(result)),
+            Section("Clusters", listing(clusters)),
+            Section("Details", [details(result, clusters, expression)]),
+        ]
+    if expression is not None:
+        sections.append(Section("Data checks", _checks(result, expression)))
+    sections.append(Section("Methods", methods(result)))
+    counts = result.summary()
+    facts = {"genes": "genes", "samples": "samples", "TFs": "tfs"}
+    facts["cluster" if len(result.clusters) == 1 else "clusters"] = "clusters"
+    facts |= {"significant": "significant", "also stable": "significant_and_stable"}
+    return page(
+        title=title_of("TF clusters", result),
+        verdict=_verdict(result),
+        explanation=result.note or _meaning(result),
+        facts={label: counts[name] for label, name in facts.items()},
+        warnings=result.warnings,
+        sections=sections,
+        version=result.package_version,
+        doubtful=not (
+            has(result.clusters, "significant", True) & (doubts(result.clusters) == 0)
+        ).any(),
+    )
+
+
+def title_of(subject: str, saved: Saved) -> str:
+    source = (saved.inputs.get("expression") or saved.inputs.get("network") or {}).get("file")
+    # A file's name need not be valid Unicode.
+    return f"{subject} in {source.encode(errors='replace').decode()}" if source else subject
+
+
+def _verdict(result: Result) -> str:
+    return (
+        f"{headline(result)}.\n{verdict(result)}"
+        if len(result.clusters)
+        else "No cluster was found."
+    )
+
+
+def _meaning(result: Result) -> str:
+    said = "A cluster is a group of TFs that are co-expressed with the same genes."
+    if result.summary()["significant"] is not None:
+        said += " It is significant if shuffled data seldom gives one as strong"
+        said += f" (q\u00a0≤\u00a0{SIGNIFICANT})."
+    if "stability" in result.clusters and result.clusters["stability"].notna().any():
+        said += f" It is stable if {STABLE:.0%} of its TF pairs come back in half of the samples."
+    return f"{said} Co-expression suggests what to test; it does not prove regulation."
+
+
+def _shortlist(result: Result, clusters: pd.DataFrame) -> list[Markup]:
+    if result.shortlist is None or result.shortlist.empty:
+        return [tag("p", "No TF is shortlisted, because no cluster is significant.")]
+    best = named(result.shortlist.head(SHORTLISTED), "tf")
+    about = clusters.filter(["cluster", "standing", "stability", "term"])
+    best = best.drop(columns="stability").merge(about, on="cluster")
+    columns = [
+        Column("rank", "Rank", "d"),
+        *(TF, ID, FAMILY),
+        Column("cluster", "Cluster", "d"),
+        *(VERDICT, TERM, STABILITY, SUPPORT, CENTRALITY),
+        Column("score", "Score", ".2f"),
+    ]
+    more = f" shortlist.tsv has all {len(result.shortlist):,}." * (
+        len(best) < len(result.shortlist)
+    )
+    return [
+        note("The TFs to test first. Click one to see its cluster."),
+        table(best, columns, select="cluster"),
+        note(f"{_TERMS} {RULE}{more}"),
+    ]
+
+
+def _network(result: Result) -> list[Markup]:
+    drawn = network_map(result)
+    box = Markup(
+        '<input id="search" type="search" list="hints" autocomplete="off" aria-label="Find a TF" '
+        'placeholder="Find a TF by symbol or id"><datalist id="hints"></datalist>'
+        '<span id="found" role="status"></span>'
+    )
+    return [
+        note("Drag to zoom in and see names, double-click to zoom out, and click for details."),
+        tag("div", box, data(_search_index(result, drawn)), id="finder", css="controls"),
+        _charts.network(drawn),
+        note(drawn.caption),
+    ]
+
+
+def _search_index(result: Result, drawn: NetworkMap) -> list[list[Any]]:
+    """For each TF its id, name, a sentence, cluster and place: see report.js."""
+    ids = result.tfs["tf"]
+    cluster_of = dict(zip(result.members["tf"], result.members["cluster"], strict=True))
+    places = dict(
+        zip(drawn.tfs["tf"], drawn.tfs[["x", "y"]].round(2).to_numpy().tolist(), strict=True)
+    )
+    detailed = set(result.ranked["cluster"].head(MOST_CLUSTERS))
+
+    def says(cluster: int | None) -> str:
+        if cluster is None:
+            return "is in no cluster."
+        return f"is in cluster {cluster}{'' if cluster in detailed else ' (see clusters.tsv)'}."
+
+    index = [
+        [tf, name, says(cluster_of.get(tf)), cluster_of.get(tf), *places.get(tf, [])]
+        for tf, name in zip(ids, shown_names(result.labels, ids), strict=True)
+    ]
+    if result.set_aside is not None:
+        aside = result.set_aside[result.set_aside["kind"] == "tf"]
+        reasons = zip(aside["id"], aside["reason"], strict=True)
+        index += [[tf, tf, f"was set aside: {reason}."] for tf, reason in reasons]
+    return index
+
+
+def _checks(result: Result, expression: Expression) -> list[Markup]:
+    tfs = f"the {MOST_TFS_IN_PCA:,} most variable" if len(result.tfs) > MOST_TFS_IN_PCA else "all"
+    about = f"Principal components of {tfs} TFs. Look for outliers and for technical groups."
+    if len(expression.sample_names) > _charts.MOST_POINTS:
+        about += f" At most {_charts.MOST_POINTS:,} samples are drawn."
+    charts = [card("Samples", _charts.components(expression), note(about))]
+    if result.weight_counts is not None and len(result.edges):
+        weights = _charts.weights(result.weight_counts, result.link_level)
+        about = "A link is a pair to the right of the dotted line."
+        if result.weight_counts["null"].notna().any():
+            about += " Real structure shows as more such pairs than in shuffled data."
+        charts.append(card("Edge weights", weights, note(about)))
+    return [grid(*preparation(result.steps, result.set_aside)), grid(*charts)]
+
+
+def preparation(steps: list[str], set_aside: pd.DataFrame | None) -> list[Markup]:
+    """Cards on what was done to the data, and what was dropped."""
+    dropped = note("Nothing was set aside.")
+    if set_aside is not None and len(set_aside):
+        reasons = set_aside.groupby(["kind", "reason"])["id"]
+        counts = reasons.agg(
+            count="size", examples=lambda ids: ", ".join(ids.head(3))
+        ).reset_index()
+        columns = [Column("kind", "What"), Column("count", "Number", ",d"), Column("reason", "Why")]
+        counts = counts.sort_values("count", ascending=False, kind="stable").head(50)
+        listed = table(counts, [*columns, Column("examples", "Such as", css="quiet")])
+        dropped = listed + note("set_aside.tsv lists each one.")
+    return [card("What was done", bullets(steps)), card("What was set aside", dropped)]

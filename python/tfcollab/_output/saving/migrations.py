@@ -1,0 +1,13 @@
+"""What the folders of earlier format versions lack, worked out from what they hold."""
+
+from __future__ import annotations
+
+from typing import Any
+
+
+def migrated(values: dict[str, Any], version: int) -> dict[str, Any]:
+    """The fields of a loaded analysis, as this version has them. Nothing saved is changed."""
+    if version == 1 and "levels" in values:
+        is_triple_link = values["parameters"]["algorithm"] == "triple_link"
+        values["link_level"] = values["levels"]["low" if is_triple_link else "authentic"]
+    return values

@@ -1,0 +1,101 @@
+"""Saving an analysis as a folder, and loading it again."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import fields
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from ..._analyses.compare import Comparison
+from ..._analyses.evaluate import Evaluation
+from ..._analyses.result import Result
+from ..._analyses.saved import Saved
+from ..._base.digests import sha256
+from ..._base.errors import InputError
+from ..exports import write_gmt, write_graphml
+from ..report.comparison import comparison_page
+from ..report.evaluation import evaluation_page
+from ..report.result import result_page
+from .folder import whole_folder
+from .migrations import migrated
+from .record import RECORD, find_record, write_record
+from .tables import read_table, write_table
+
+_PAGES: dict[type[Saved], Callable[[Any], str]] = {
+    Result: result_page,
+    Evaluation: evaluation_page,
+    Comparison: comparison_page,
+}
+
+
+def save(
+    analysis: Saved,
+    path: str | PathLike[str],
+    *,
+    overwrite: bool,
+    extras: Iterable[Callable[[Path], object]],
+) -> Path:
+    """See :meth:`Saved.save`."""
+    values, tables = {}, {}
+    with whole_folder(path, overwrite=overwrite) as folder:
+        for item in fields(analysis):
+            value = getattr(analysis, item.name)
+            if isinstance(value, pd.DataFrame):
+                file = folder / (item.name + item.metadata.get("suffix", ".tsv"))
+                tables[item.name] = write_table(value, file)
+            else:
+                values[item.name] = value
+        _write_views(analysis, folder)
+        for write in extras:
+            write(folder)
+        write_record(folder, {"kind": type(analysis).__name__, **values, "tables": tables})
+    return Path(path).expanduser()
+
+
+def _write_views(analysis: Saved, folder: Path) -> None:
+    """The files that show the tables another way. ``load`` does not read them."""
+    (folder / "report.html").write_text(_PAGES[type(analysis)](analysis), "utf-8", newline="")
+    if isinstance(analysis, Result):
+        write_graphml(analysis, folder / "network.graphml")
+        write_gmt(analysis, folder / "clusters.gmt")
+
+
+def load(path: str | PathLike[str]) -> Any:
+    """Read a results folder back.
+
+    Parameters
+    ----------
+    path
+        A folder written by ``save`` or by the command line.
+
+    Returns
+    -------
+    What was saved, such as a :class:`Result`, equal to the original.
+    """
+    folder = Path(path).expanduser()
+    try:
+        record = find_record(folder)
+        if record is None:
+            raise InputError(f"{path} is not a results folder: it has no {RECORD} from tfcollab.")
+        kind = next((kind for kind in _PAGES if kind.__name__ == record["kind"]), None)
+        if kind is None:
+            raise InputError(f"{path} holds a kind of result that needs a newer tfcollab.")
+        known = {item.name for item in fields(kind)}
+        values = {name: record[name] for name in known & record.keys()}
+        for name in known & record["tables"].keys():
+            layout = record["tables"][name]
+            file = folder / Path(layout["file"]).name
+            if sha256(file) != record["files"][file.name]:
+                raise InputError(f"{file} has changed since it was saved. Restore it or run again.")
+            values[name] = read_table(file, layout)
+        return kind(**migrated(values, record["format_version"]))
+    except OSError as error:
+        raise InputError(f"Cannot read {error.filename}: {error.strerror}.") from None
+    except InputError:
+        raise
+    except (AttributeError, LookupError, TypeError, ValueError) as error:
+        raise InputError(f"{folder / RECORD} is damaged: {error!r}.") from error

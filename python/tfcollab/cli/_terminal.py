@@ -1,0 +1,102 @@
+"""What commands print: messages on standard error, the answer on standard output."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import click
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from .._analyses.result import Result
+
+CLUSTERS_SHOWN = 15
+MEMBERS_SHOWN = 12
+LOG_WIDTH = 160
+LEGEND = {
+    "q_value": (".2g", "q value: the false discovery rate; significant up to {q}."),
+    "stability": (
+        ".2f",
+        "Stability: how often its TFs pair up again in half the samples; stable from {least}.",
+    ),
+    "mean_weight": (".1f", "Mean weight: how many of their {k} top genes two TFs share."),
+}
+
+
+def printable(text: str) -> str:
+    """Users' ids may hold characters that a terminal would obey."""
+    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
+
+
+def present(saved: Any, out: str, show: Callable[[Any], None], *, as_json: bool) -> None:
+    """OnProgress an analysis that has been saved to ``out``."""
+    for step in saved.steps:
+        click.echo(printable(step), err=True)
+    for warning in saved.warnings:
+        click.secho(f"Warning: {printable(warning)}", err=True, fg="yellow")
+    if as_json:
+        about = {"kind": type(saved).__name__, "out": out, "package_version": saved.package_version}
+        click.echo(json.dumps(about | saved.summary() | {"warnings": saved.warnings}))
+    else:
+        show(saved)
+    click.echo(f"Results are in {printable(out)}. Open report.html there in a browser.", err=True)
+
+
+def show_table(table: pd.DataFrame, formats: dict[str, str]) -> None:
+    """Print the columns that ``formats`` names; those with an empty format are text."""
+    import pandas as pd
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    drawn = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
+    for name, spec in formats.items():
+        drawn.add_column(
+            name.replace("_", " "), justify="right" if spec else "left", overflow="fold"
+        )
+    for row in table[list(formats)].itertuples(index=False):
+        pairs = zip(row, formats.values(), strict=True)
+        drawn.add_row(*(Text("" if pd.isna(v) else printable(format(v, f))) for v, f in pairs))
+    console = Console()
+    if not console.is_terminal:
+        console.width = LOG_WIDTH
+    with console.capture() as captured:
+        console.print(drawn)
+    # Without the padding, the table also reads well in a narrower window or a log.
+    click.echo("\n".join(line.rstrip() for line in captured.get().splitlines()))
+
+
+def show_clusters(result: Result) -> None:
+    from .._analyses.result import headline, verdict
+    from .._base.fdr import SIGNIFICANT
+    from .._interpret.shortlist import first_to_test
+    from .._interpret.standing import rounded_down
+    from .._stats import STABLE
+
+    if result.note:
+        click.echo(f"No cluster was found. {result.note}")
+        return
+    leading = result.ranked.head(CLUSTERS_SHOWN)
+    click.secho(f"\n{headline(result)}. {verdict(result)}", bold=True)
+    measured = [name for name in LEGEND if name in leading and leading[name].notna().all()]
+    if "stability" in measured:
+        leading = leading.assign(stability=rounded_down(leading["stability"]))
+    formats = {"cluster": "d", "size": "d"} | {name: LEGEND[name][0] for name in measured}
+    show_table(leading.assign(members=leading["members"].map(_abridged)), formats | {"members": ""})
+    for name in measured:
+        click.echo(LEGEND[name][1].format(k=result.parameters["k"], q=SIGNIFICANT, least=STABLE))
+    if more := len(result.clusters) - len(leading):
+        click.echo(f"{more:,} more in clusters.tsv.")
+    if first := first_to_test(result.shortlist):
+        click.secho(f"TFs to test first: {printable(first)} (shortlist.tsv).", bold=True)
+
+
+def _abridged(members: str) -> str:
+    names = members.split(", ")
+    if len(names) <= MEMBERS_SHOWN + 1:
+        return members
+    return f"{', '.join(names[:MEMBERS_SHOWN])} and {len(names) - MEMBERS_SHOWN} more"

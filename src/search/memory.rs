@@ -1,0 +1,42 @@
+//! What a search takes, so that a caller can refuse one that would not fit.
+
+use super::Search;
+use super::panel::Panel;
+use crate::Result;
+use crate::measures::{Scorer, Setup, with_scorer};
+use crate::simd::LANES;
+
+/// An entry while its list grows, and in the result.
+const BYTES_PER_LISTED_GENE: usize = 44;
+
+impl Search {
+    /// At most, for the lists of `tfs` TFs in a matrix of this size. Fails as the search would.
+    pub fn bytes_to_list(&self, tfs: usize, size: (usize, usize), threads: usize) -> Result<usize> {
+        let (setup, genes) = (self.setup(size)?, size.0);
+        let lists = tfs * self.k.min(genes) * BYTES_PER_LISTED_GENE;
+        Ok(with_scorer!(self.measure, setup, scorer => {
+            lists + panels(scorer, setup, [tfs, genes]) + bounds(scorer, setup, tfs, genes, threads)
+        }))
+    }
+
+    /// At most, for every score of `tfs` rows with a matrix of this size.
+    pub fn bytes_to_associate(&self, tfs: usize, size: (usize, usize)) -> Result<usize> {
+        let (setup, genes) = (self.setup(size)?, size.0);
+        let scores = size_of::<f64>() * tfs * genes;
+        Ok(
+            with_scorer!(self.measure, setup, scorer => scores + panels(scorer, setup, [tfs, genes])),
+        )
+    }
+}
+
+/// With a quarter more for what the allocator rounds up.
+fn panels<M: Scorer>(_: &M, setup: Setup, rows: [usize; 2]) -> usize {
+    let held: usize = rows.map(|rows| Panel::<M>::size(setup, rows)).iter().sum();
+    held * setup.samples * M::BYTES_PER_SAMPLE * 5 / 4
+}
+
+fn bounds<M: Scorer>(_: &M, setup: Setup, tfs: usize, genes: usize, threads: usize) -> usize {
+    let screened = tfs.min(M::packs_at_once(setup) * LANES * threads);
+    // A bound, and perhaps a note.
+    2 * size_of::<f32>() * screened * Panel::<M>::size(setup, genes)
+}
