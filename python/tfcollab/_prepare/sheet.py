@@ -14,7 +14,7 @@ from .._base.journal import Journal
 from .._base.matrix import text_ids
 from .._base.wording import count, some
 from ..io._names import names_ids, numbers_rows, plain
-from ..io._tables import read_samples, typed
+from ..io._sheets import read_samples, typed
 from .genes import distinct
 from .matching import Lookup, hits, sample_key
 

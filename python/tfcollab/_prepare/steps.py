@@ -19,7 +19,7 @@ from ..io._expression import read_source
 from ..io._files import TOO_LARGE
 from ..io._names import SUMMARIES
 from ..io._source import Source
-from ..io._tables import read_symbols, read_tfs
+from ..io._tf_lists import read_symbols, read_tfs
 from .batch import remove_batch
 from .genes import one_row_per_gene, scoreable
 from .pooling import check_pooling, pool

@@ -22,7 +22,7 @@ from ..._prepare.scaling import survey
 from ..._prepare.tfs import orient
 from ...io._expression import read_source
 from ...io._source import Source
-from ...io._tables import read_symbols, read_tfs
+from ...io._tf_lists import read_symbols, read_tfs
 
 COLUMN = "compared condition"
 """The column that the sample sheet gains."""
