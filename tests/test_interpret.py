@@ -1,18 +1,19 @@
 import gzip
 from collections import Counter
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from scipy import stats
 
 import tfcollab as tfc
 from tfcollab._interpret.associations import associations, traits_of
-from tfcollab._interpret.enrichment import annotate, upper_tail
+from tfcollab._interpret.enrichment import annotate
 from tfcollab._interpret.shortlist import shortlist
+from tfcollab._interpret.standing import standing
+from tfcollab.cli._terminal import show_clusters
 
 QUICK = {"permutations": 0, "resamples": 0}
 
@@ -60,16 +61,6 @@ def test_centrality_is_the_mean_weight_to_the_other_members(result):
     for _, members in result.members.groupby("cluster"):
         weights = square.loc[members["tf"], members["tf"]].sum() / (len(members) - 1)
         assert members["centrality"].tolist() == pytest.approx((weights / 100).tolist())
-
-
-@given(st.integers(10, 200_000), st.floats(0, 1), st.floats(0, 1), st.floats(0, 1))
-def test_the_hypergeometric_tail_matches_scipy(total, a, b, c):
-    marked, drawn = 1 + int(a * (total // 2 - 1)), 1 + int(b * min(total - 2, 3000))
-    least = marked * drawn // total + 1
-    overlap = least + int(c**4 * (min(marked, drawn) - least))
-    found = upper_tail(np.array([overlap]), total, np.array([marked]), np.array([drawn]))
-    expected = stats.hypergeom.sf(overlap - 1, total, marked, drawn)
-    assert found[0] == pytest.approx(expected, rel=1e-7, abs=1e-290)
 
 
 def test_enrichment_matches_scipy(result, gene_sets):
@@ -313,7 +304,58 @@ def test_clusters_that_only_tell_large_groups_apart_are_pointed_out(column):
     frame = pd.DataFrame(values).rename(index="g{}".format, columns="s{}".format)
     sheet = pd.DataFrame({column: np.array(list("abc"))[group]}, frame.columns)
     result = tfc.run(frame, frame.index[:80], samples=sheet, k=50)
-    assert any(f"follow {column!r}" in said for said in result.warnings) == (column == "tissue")
+    assert (result.clusters["explained_by"] == column).all()
     assert ("of them confounded" in repr(result)) == (column == "batch")
     within = tfc.run(frame, frame.index[:80], samples=sheet, k=50, batch=column)
     assert not within.clusters["significant"].any()
+
+
+def responding(column):
+    """A planted cluster whose TFs and genes are raised in every other sample."""
+    data = tfc.datasets.simulate(clusters=1, samples=40)
+    raised, values = np.arange(40) % 2, data.expression.copy()
+    values.loc[[*data.clusters[0], *data.targets[0]]] += 6 * raised
+    sheet = {"sex": list("mmff") * 10, column: np.array(["x", "y"])[raised]}
+    result = tfc.run(values, data.tfs, samples=pd.DataFrame(sheet, values.columns), **QUICK)
+    return result, result.explain(data.clusters[0][0]).cluster
+
+
+@pytest.mark.parametrize("column", ["seq_run", "series", "study", "Whatever"])
+def test_a_cluster_names_the_column_that_explains_it(column, capsys):
+    result, number = responding(column)
+    cluster = result.clusters.set_index("cluster").loc[number]
+    assert (cluster["explained_by"], cluster["follows"]) == (column, True)
+    assert cluster["explained"] > 0.8
+    assert cluster["confounded"] == (column == "seq_run")
+    show_clusters(result)
+    assert f"{column} ({cluster['explained']:.0%})" in capsys.readouterr().out
+
+
+def test_a_cluster_that_only_follows_a_treatment_is_shown_as_that():
+    result, number = responding("treatment")
+    clusters = result.clusters.assign(significant=False, follows=lambda c: c["cluster"] == number)
+    result = replace(result, clusters=clusters)
+    assert result.ranked["cluster"][0] == number
+    assert "Of the rest, 1 follows treatment." in repr(result)
+    assert standing(result.ranked)[0] == "not significant, follows treatment"
+
+
+@pytest.mark.parametrize("scaled", [False, True])
+def test_logged_data_gets_a_measure_of_depth(scaled):
+    random, depth = np.random.default_rng(0), np.geomspace(1, 8, 40)
+    counts = random.poisson(random.lognormal(0 if scaled else 4, 1.5, (1500, 1)) * depth)
+    logged = np.log2(counts / (counts.sum(axis=0) / 1e4 if scaled else 1) + 1)
+    result = tfc.run(logged, range(60), **QUICK)
+    assert stats.spearmanr(result.scaling["depth"], depth).statistic > 0.9
+    assert "sequencing depth" in result.associations["column"].tolist()
+
+
+def test_a_module_is_not_taken_for_depth(result):
+    assert result.scaling is None
+
+
+def test_removing_the_tissues_confounds_few_clusters(shared_data):
+    folder = shared_data / "data" / "arabidopsis_compendium"
+    given = {"samples": folder / "samples.tsv", "batch": "tissue"}
+    result = tfc.run(folder / "expression.tsv.gz", folder / "tfs.txt", **given, **QUICK)
+    assert result.clusters["confounded"].mean() < 0.15

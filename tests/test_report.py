@@ -10,12 +10,12 @@ import pandas as pd
 import pytest
 from click.testing import CliRunner
 from playwright.sync_api import expect, sync_playwright
-from tfcollab.cli._terminal import show_clusters
 
 import tfcollab as tfc
 from tfcollab._output.views.comparisons import like_for_like
 from tfcollab._output.views.network import network_map
 from tfcollab.cli import main
+from tfcollab.cli._terminal import show_clusters
 
 
 @pytest.fixture(scope="module")

@@ -48,7 +48,10 @@ fn no_score_exceeds_its_bound() {
         } else {
             3
         };
-        for (turn, kind) in (usize::from(seed)..).zip(data::KINDS) {
+        // Long profiles are slow to score, so they take the kinds in turn.
+        let kinds = (usize::from(seed)..).zip(data::KINDS);
+        for (turn, kind) in kinds.filter(|(turn, _)| samples < 1000 || turn % (samples / 500) == 0)
+        {
             let matrix = data::matrix(kind, genes, samples, seed);
             for instructions in Instructions::available() {
                 let setup = Setup {

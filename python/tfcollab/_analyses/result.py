@@ -6,10 +6,13 @@ from dataclasses import dataclass, field
 from html import escape
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from .._base.wording import some
 from .._interpret.explain import Explanation, Tables, explain
 from .._interpret.shortlist import first_to_test
+from .._interpret.standing import explanations, has, only_follows, stabilities
 from .._method.network import Network
 from .saved import BINARY, Saved
 
@@ -26,8 +29,10 @@ class Result(Saved):
     ----------
     clusters
         One row per cluster: ``cluster``, ``size``, ``mean_weight``, ``density``, ``cohesion``;
-        after a search ``statistic``, ``q_value``, ``significant``, ``stability``, ``stable`` and
-        ``confounded``; and the names of its ``members``. :attr:`ranked` sorts them by credibility.
+        after a search ``statistic``, ``q_value``, ``significant``, ``stability`` with its
+        ``stability_error``, and ``stable``; the column that it is most ``explained_by``, the share
+        ``explained``, whether it ``follows`` that column, and ``confounded``; and the names of its
+        ``members``. :attr:`ranked` sorts them by credibility.
     members
         One row per clustered TF, in joining order: ``tf``, ``cluster``, ``symbol``, ``family``,
         ``centrality`` and, after a search, ``support``.
@@ -49,7 +54,7 @@ class Result(Saved):
     samples
         The sample sheet, by sample.
     scaling
-        Each sample's ``depth`` and ``size_factor``, if the data came unlogged.
+        Each sample's ``depth`` (an estimate, if the data came logged) and ``size_factor``.
     set_aside
         Every dropped or merged gene, TF and sample: ``kind``, ``id``, ``reason``.
     blocks
@@ -100,10 +105,11 @@ class Result(Saved):
 
     @property
     def ranked(self) -> pd.DataFrame:
-        """``clusters`` with the significant ones first, and the most stable first among them."""
-        keys = [name for name in ("significant", "stability") if name in self.clusters]
-        ranked = self.clusters.sort_values(keys, ascending=False, kind="stable")
-        return ranked.reset_index(drop=True)
+        """``clusters`` by stability: the significant, those that follow a column, the rest."""
+        clusters = self.clusters
+        tier = 2 * has(clusters, "significant", True) + only_follows(clusters)
+        stability = clusters.reindex(columns=["stability"]).fillna(0).to_numpy(float).ravel()
+        return clusters.iloc[np.lexsort((-stability, -tier))].reset_index(drop=True)
 
     @property
     def network(self) -> Network:
@@ -152,7 +158,9 @@ class Result(Saved):
             said.append(f"TFs to test first: {first}.")
         said.append("See .clusters, .shortlist and .explain(tf); .save(folder) writes a report.")
         leading = self.ranked.head(_IN_NOTEBOOK)
-        leading = leading.filter(["cluster", "size", "q_value", "stability", "members"])
+        shown = {"stability": stabilities(leading), "explained_by": explanations(leading)}
+        leading = leading.assign(**shown)
+        leading = leading.filter(["cluster", "size", "q_value", *shown, "members"])
         table = leading.to_html(index=False, border=0, na_rep="", float_format="{:.2g}".format)
         # Without these classes, a notebook would typeset a name such as $x_1$.
         return (
@@ -172,14 +180,23 @@ def headline(result: Result) -> str:
 
 
 def verdict(result: Result) -> str:
-    """A sentence on how many of the clusters can be believed."""
+    """How many of the clusters can be believed, and how many others the design explains."""
+    following = result.clusters[only_follows(result.clusters)]
+    if following.empty:
+        return _passed(result)
+    columns = some(following["explained_by"].value_counts().index, 3)
+    verb = "follows" if len(following) == 1 else "follow"
+    return f"{_passed(result)} Of the rest, {len(following):,} {verb} {columns}."
+
+
+def _passed(result: Result) -> str:
     significant, stable = _passing(result, "significant"), _passing(result, "stable")
     both = _passing(result, "significant", "stable")
     if significant is None:
         untested = "None was tested against chance"
         return f"{untested}." if stable is None else f"{untested}; {_so_many(stable)} stable."
     if not significant:
-        return "None is significant: such clusters could have arisen by chance."
+        return "None is significant: such clusters could have arisen by chance, or from the design."
     if both is None:
         return f"{_so_many(significant)} significant; stability was not measured."
     if not both:

@@ -15,7 +15,8 @@ from .._base.options import PrepareOptions, RunOptions
 from .._base.progress import progress_of
 from .._interpret import associations, enrichment
 from .._interpret.activity import activity
-from .._interpret.confounding import confounding
+from .._interpret.confounding import confounding_warnings, design_columns
+from .._interpret.depth import estimated_depth
 from .._interpret.shared import centrality, shared_genes
 from .._interpret.shortlist import shortlist
 from .._method.network import Network
@@ -121,8 +122,9 @@ def _data_fields(data: Prepared, top: TopGenes) -> dict[str, Any]:
     """What a result keeps of the data, so that it can be shown without the input files."""
     matrix, tfs = data.matrix, top.tfs.astype(str).rename("tf")
     samples = matrix.samples.astype(str).rename("sample")
-    scaling = {"depth": data.depth, "size_factor": data.size_factors}
-    known = {name: column.to_numpy() for name, column in scaling.items() if column is not None}
+    depth = estimated_depth(matrix.values) if data.depth is None else data.depth
+    scaling = {"depth": depth, "size_factor": data.size_factors}
+    known = {name: np.asarray(column) for name, column in scaling.items() if column is not None}
     return {
         "tfs": pd.DataFrame({"tf": tfs, "list_length": top.lengths.astype(np.int64)}),
         "top_genes": top.to_frame().astype({"tf": str, "gene": str}),
@@ -158,7 +160,6 @@ def _activity(tables: dict[str, Any], options: RunOptions, journal: Journal) -> 
     if len(tests):
         journal.methods.append(associations.METHOD)
         journal.steps += ["The associations treat all samples as independent."] * (blocks is None)
-    confounded, warnings = confounding(clusters, tests, samples, options["replicates"])
-    journal.warnings += warnings
-    clusters = with_columns(clusters, confounded.to_frame("confounded"))
+    journal.warnings += confounding_warnings(tests)
+    clusters = with_columns(clusters, design_columns(clusters["cluster"], tests))
     return {"clusters": clusters, "activity": scores, "associations": tests}

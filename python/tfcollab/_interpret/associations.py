@@ -30,7 +30,9 @@ METHOD = (
     "explained."
 )
 
-_BATCH_NAME = re.compile(r"batch(id|no|number)?")
+_BATCH_NAME = re.compile(
+    r"(seq|sequencing|lib|library|prep)?(batch|run|lane|flowcell|plate|chip)(id|no|number)?"
+)
 _DEPTH_NAME = re.compile(r"lib(rary)?size|(sequencing|read)depth|(total|n)counts|ncountrna")
 _TYPES: dict[str, Any] = {
     "cluster": np.int64,
@@ -60,14 +62,15 @@ def traits_of(
     if depth is not None:
         yield Trait(DEPTH, depth, "trend", technical=True)
     for name, values in samples.items():
+        is_batch = bool(_BATCH_NAME.fullmatch(plain(name)))
         if name == batch:
-            # Its means were removed. A cluster can still vary in some batches only.
-            yield Trait(batch or "", values, "spread", technical=True)
-        elif _BATCH_NAME.fullmatch(plain(name)):
+            # Its means were removed. A cluster can still vary in some groups only, which for a
+            # tissue is biology.
+            yield Trait(batch or "", values, "spread", technical=is_batch)
+        elif is_batch:
             yield Trait(str(name), values, "groups", technical=True)
         elif values.dtype.kind in "iuf":
-            # Logged data has lost its depth, but the sheet may still have it.
-            is_depth = depth is None and bool(_DEPTH_NAME.fullmatch(plain(name)))
+            is_depth = bool(_DEPTH_NAME.fullmatch(plain(name)))
             yield Trait(str(name), values, "trend", technical=is_depth)
         else:
             yield Trait(str(name), values, "groups", technical=False)

@@ -1,24 +1,30 @@
-"""Clusters that may owe their existence to the design of the samples."""
+"""How far each cluster goes with the design of the samples."""
 
 from __future__ import annotations
 
 import pandas as pd
 
 from .._base.wording import count, some
-from .._stats import LARGEST_BLOCK
-from .standing import has
 
 
-def confounding(
-    clusters: pd.DataFrame, tests: pd.DataFrame, samples: pd.DataFrame, replicates: str | None
-) -> tuple[pd.Series[bool], list[str]]:
-    """Which clusters follow something technical in the ``tests`` of association, and warnings."""
-    technical = tests[tests["follows"] & tests["technical"]]
-    warnings = _confounded(technical) + _dominant(clusters, tests, samples, replicates)
-    return clusters["cluster"].isin(technical["cluster"]), warnings
+def design_columns(clusters: pd.Series[int], tests: pd.DataFrame) -> pd.DataFrame:
+    """From the ``tests`` of association: what explains most of each, and if it is technical.
+
+    A column that the cluster follows comes before one that explains more without passing its test.
+    """
+    best = tests.drop_duplicates("cluster").set_index("cluster")
+    return pd.DataFrame(
+        {
+            "explained_by": clusters.map(best["column"]).astype(object).fillna(""),
+            "explained": clusters.map(best["explained"]).astype(float),
+            "follows": clusters.isin(best.index[best["follows"]]),
+            "confounded": clusters.isin(_technical(tests)["cluster"]),
+        }
+    )
 
 
-def _confounded(tests: pd.DataFrame) -> list[str]:
+def confounding_warnings(tests: pd.DataFrame) -> list[str]:
+    tests = _technical(tests)
     if tests.empty:
         return []
     numbers = tests["cluster"].unique()
@@ -29,20 +35,5 @@ def _confounded(tests: pd.DataFrame) -> list[str]:
     ]
 
 
-def _dominant(
-    clusters: pd.DataFrame, tests: pd.DataFrame, samples: pd.DataFrame, replicates: str | None
-) -> list[str]:
-    """Groups too large to be found as replicates make clusters of any TFs that differ by group."""
-    significant = clusters["cluster"][has(clusters, "significant", True)]
-    tests = tests[tests["follows"] & ~tests["technical"] & (tests["kind"] == "groups")]
-    for column, following in (
-        tests["column"][tests["cluster"].isin(significant)].value_counts().items()
-    ):
-        large = samples[column].value_counts().mean() > LARGEST_BLOCK
-        if large and 2 * following > len(significant) > 2 and column != replicates:
-            return [
-                f"Of {len(significant):,} significant clusters, {following:,} follow {column!r}. "
-                "Their TFs may have no more in common than differing between its groups. To look "
-                "within the groups, name this column with the option batch."
-            ]
-    return []
+def _technical(tests: pd.DataFrame) -> pd.DataFrame:
+    return tests[tests["follows"] & tests["technical"]]

@@ -31,10 +31,10 @@ Counts = NDArray[np.int64]
 SMALLEST_SET = 3
 FEW_ANNOTATED = 0.1
 METHOD = (
-    f"A cluster's shared genes (those listed by at least {SHARED_BY:.0%} of its TFs, and "
-    "by two or more) and its TFs were tested for enriched gene sets with the one-sided "
+    f"To describe a cluster, its shared genes (those listed by at least {SHARED_BY:.0%} of its "
+    "TFs, and by two or more) and its TFs were compared with gene sets by the one-sided "
     "hypergeometric test, against all genes and all TFs analysed respectively, with "
-    "Benjamini-Hochberg correction within each cluster."
+    "Benjamini-Hochberg correction within each cluster. This was not taken as evidence for it."
 )
 
 
@@ -131,10 +131,9 @@ def _enriched(
     # At or below its expectation an overlap has p >= 1/2, which cannot change a small q-value.
     above = tested[term] & (overlap * total > set_sizes[term] * query_sizes[cluster])
     cluster, term, overlap = cluster[above], term[above], overlap[above]
-    p_value = upper_tail(overlap, total, set_sizes[term], query_sizes[cluster])
-    q_value = np.empty_like(p_value)
-    for a, b in pairwise(np.searchsorted(cluster, np.arange(len(query_sizes) + 1))):
-        q_value[a:b] = fdr.from_p_values(p_value[a:b], tested.sum())
+    cases = np.stack([overlap, set_sizes[term], query_sizes[cluster]])
+    starts = np.searchsorted(cluster, np.arange(len(query_sizes) + 1))
+    p_value, q_value = _tails(cases, total, starts, tested.sum())
 
     kept = (q_value <= SIGNIFICANT) & (overlap >= 2)
     cluster, term, overlap = cluster[kept], term[kept], overlap[kept]
@@ -157,29 +156,25 @@ def _enriched(
     )
 
 
-def upper_tail(overlap: Counts, total: int, marked: Counts, drawn: Counts) -> Floats:
-    """The hypergeometric chance of this overlap or more, for overlaps above their expectation.
+def _tails(
+    cases: Counts, total: int, starts: NDArray[np.intp], tests: int
+) -> tuple[Floats, Floats]:
+    """Hypergeometric p- and q-values for columns of overlap, set size and query size.
 
-    Such a tail falls quickly, so a few terms give it to full precision. SciPy's own is in
-    ``scipy.stats``, which takes longer to import than a whole run takes.
+    Each cluster's cases begin at one of ``starts``. Those that cannot be significant get 1.
     """
-    from scipy.special import gammaln
+    from scipy.stats import hypergeom
 
-    log_factorial = gammaln(np.arange(total + 1) + 1.0)
+    def corrected(p_values: Floats) -> Floats:
+        parts = (fdr.from_p_values(p_values[a:b], tests) for a, b in pairwise(starts))
+        return np.concatenate(list(parts))
 
-    def log_choose(n: Any, r: Counts) -> Any:
-        return log_factorial[n] - log_factorial[r] - log_factorial[n - r]
-
-    first = log_choose(marked, overlap) + log_choose(total - marked, drawn - overlap)
-    tail = np.ones(len(overlap))
-    at, term, x = np.arange(len(overlap)), tail.copy(), overlap.astype(np.float64)
-    while len(at):
-        m, n = marked[at], drawn[at]
-        term *= (m - x) * (n - x) / ((x + 1) * (total - m - n + x + 1))
-        tail[at] += term
-        going = term > 1e-17
-        at, term, x = at[going], term[going], x[going] + 1
-    return np.asarray(tail * np.exp(first - log_choose(total, drawn)), dtype=np.float64)
+    # A tail is slow to sum, and no less than its first term, which rules out most cases.
+    first_terms = np.exp(hypergeom.logpmf(cases[0], total, cases[1], cases[2]))
+    possible, p_values = corrected(first_terms) <= SIGNIFICANT * 1.001, np.ones(cases.shape[1])
+    (overlap, marked, drawn), case = np.unique(cases[:, possible], axis=1, return_inverse=True)
+    p_values[possible] = hypergeom.sf(overlap - 1, total, marked, drawn)[case.ravel()]
+    return p_values, corrected(p_values)
 
 
 def _ones(rows: NDArray[Any], columns: NDArray[Any], height: int, width: int) -> csr_array:

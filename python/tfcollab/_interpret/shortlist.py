@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .standing import doubts, standing
+from .standing import DOUBTS, doubts, standing
 
 PER_CLUSTER = 3
 RULE = (
     "The score is the product of stability, support and centrality, leaving out what "
     f"was not measured. The best {PER_CLUSTER} TFs of each cluster are ranked by it: first those "
-    "of clusters that passed every test, then of unstable, then of confounded ones. Clusters "
-    "that are not significant are left out."
+    "of clusters that passed every test, then of unstable ones, of those that only follow a column "
+    "of the sample sheet, and of confounded ones. Other clusters are left out."
 )
 _COLUMNS = ["tf", "symbol", "family", "cluster", "score"]
 _EVIDENCE = ["q_value", "stability", "support", "centrality"]
@@ -23,7 +23,7 @@ _EVIDENCE = ["q_value", "stability", "support", "centrality"]
 def shortlist(clusters: pd.DataFrame, members: pd.DataFrame, k: int) -> pd.DataFrame:
     """Ranked by :data:`RULE`, with ties in id order."""
     judged = clusters.assign(doubts=doubts(clusters), standing=standing(clusters))
-    tfs = members.merge(judged[judged["doubts"] < 3], on="cluster")
+    tfs = members.merge(judged[judged["doubts"] < DOUBTS.index("not significant")], on="cluster")
     tfs = tfs.assign(**{name: np.nan for name in _EVIDENCE if name not in tfs})
     tfs["score"] = tfs[["stability", "support", "centrality"]].prod(axis="columns")
     tfs = tfs.sort_values(["doubts", "score", "tf"], ascending=[True, False, True])

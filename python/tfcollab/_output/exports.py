@@ -19,7 +19,7 @@ from .views.network import links_of
 if TYPE_CHECKING:
     from .._analyses.result import Result
 
-_OF_CLUSTER = ["q_value", "significant", "stability", "stable", "confounded"]
+_OF_CLUSTER = ["q_value", "significant", "stability", "stable", "explained_by", "confounded"]
 _GRAPHML_TYPES = {"b": "boolean", "i": "int", "f": "double"}
 _NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _ENTITIES = {ord(character): f"&#{ord(character)};" for character in '&<>"\t\n\r'}

@@ -18,11 +18,9 @@ MEMBERS_SHOWN = 12
 LOG_WIDTH = 160
 LEGEND = {
     "q_value": (".2g", "q value: the false discovery rate; significant up to {q}."),
-    "stability": (
-        ".2f",
-        "Stability: how often its TFs pair up again in half the samples; stable from {least}.",
-    ),
-    "mean_weight": (".1f", "Mean weight: how many of their {k} top genes two TFs share."),
+    "stability": ("", "Stability: how often its TFs pair up again in half the samples."),
+    "mean_weight": (".1f", "Mean weight: how far two TFs' lists overlap, from 0 to {k}."),
+    "explained_by": ("", "Explained by: what explains most of its activity across the samples."),
 }
 
 
@@ -74,21 +72,20 @@ def show_clusters(result: Result) -> None:
     from .._analyses.result import headline, verdict
     from .._base.fdr import SIGNIFICANT
     from .._interpret.shortlist import first_to_test
-    from .._interpret.standing import rounded_down
-    from .._stats import STABLE
+    from .._interpret.standing import explanations, stabilities
 
     if result.note:
         click.echo(f"No cluster was found. {result.note}")
         return
     leading = result.ranked.head(CLUSTERS_SHOWN)
     click.secho(f"\n{headline(result)}. {verdict(result)}", bold=True)
-    measured = [name for name in LEGEND if name in leading and leading[name].notna().all()]
-    if "stability" in measured:
-        leading = leading.assign(stability=rounded_down(leading["stability"]))
+    leading = leading.assign(stability=stabilities(leading), explained_by=explanations(leading))
+    filled = (leading.notna() & leading.ne("")).any()
+    measured = [name for name in LEGEND if filled.get(name, False)]
     formats = {"cluster": "d", "size": "d"} | {name: LEGEND[name][0] for name in measured}
     show_table(leading.assign(members=leading["members"].map(_abridged)), formats | {"members": ""})
     for name in measured:
-        click.echo(LEGEND[name][1].format(k=result.parameters["k"], q=SIGNIFICANT, least=STABLE))
+        click.echo(LEGEND[name][1].format(k=result.parameters["k"], q=SIGNIFICANT))
     if more := len(result.clusters) - len(leading):
         click.echo(f"{more:,} more in clusters.tsv.")
     if first := first_to_test(result.shortlist):

@@ -145,17 +145,16 @@ def enrichment(result: Result, cluster: int, *, of: str = "shared_genes") -> Fig
     axes = figure.add_subplot(xmargin=0.28)
     axes.set_title(f"Cluster {cluster}: {SOURCES[of]}")
     if terms.empty:
-        axes.text(0, 0.5, "No term is significantly enriched.")
+        axes.text(0, 0.5, "No term stands out.")
         axes.set_axis_off()
         return figure
-    strength = -np.log10(terms["q_value"].clip(lower=1e-300))
-    bars = axes.barh(range(len(terms)), strength, height=0.7, color=colours.BLUE)
+    bars = axes.barh(range(len(terms)), terms["fold_enrichment"], height=0.7, color=colours.BLUE)
     sizes = zip(terms["overlap"], terms["set_size"], strict=True)
     shares = [f"{held:,} of {size:,} {'TFs' if of == 'tfs' else 'genes'}" for held, size in sizes]
     axes.bar_label(bars, shares, padding=3, size=7)
     axes.set_yticks(range(len(terms)), [literal(name, 60) for name in terms["name"]])
     axes.tick_params(axis="y", length=0)
-    axes.set(xlabel="\N{MINUS SIGN}log10(q)", ylim=(len(terms) - 0.4, -0.6))
+    axes.set(xlabel="Fold enrichment", ylim=(len(terms) - 0.4, -0.6))
     return figure
 
 

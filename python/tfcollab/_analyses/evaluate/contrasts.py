@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..._base.quiet import ignoring
 from .agreement import consensus, dice, overlaps
 from .indices import CORRELATIONS, Floats
 from .trials import Trial
@@ -47,8 +48,6 @@ def consensus_table(trials: list[Trial], symbols: pd.Series[str]) -> pd.DataFram
 
 def t_test_table(trials: list[Trial]) -> pd.DataFrame:
     """Unpaired and two-sided, as the clusters of two settings do not correspond."""
-    from scipy.special import stdtr
-
     # A trial's terms hold all its clusters under one correlation, then under the next.
     values = {
         trial: trial.tables["terms"][list(TESTED)].to_numpy().T.reshape(3, len(CORRELATIONS), -1)
@@ -59,22 +58,22 @@ def t_test_table(trials: list[Trial]) -> pd.DataFrame:
     for a, b in combinations(values, 2):
         if a.setting.differences(b.setting) == ["algorithm"]:
             x, y = values[a], values[b]
-            freedom = x.shape[-1] + y.shape[-1] - 2
-            t = _student_t(x, y, freedom)
-            numbers = np.stack([x.mean(-1), y.mean(-1), t, 2 * stdtr(freedom, -np.abs(t))], -1)
+            numbers = np.stack([x.mean(-1), y.mean(-1), *_t_test(x, y)], -1)
             cases = zip(product(TESTED, CORRELATIONS), numbers.reshape(-1, 4).tolist(), strict=True)
             rows += [(*_names(a, b), *case, *row) for case, row in cases]
     floats = dict.fromkeys(["mean_a", "mean_b", "t", "p_value"], float)
     return _table(rows, _PAIR | {"quantity": object, "correlation": object} | floats)
 
 
-def _student_t(x: Floats, y: Floats, freedom: int) -> Floats:
-    m, n = x.shape[-1], y.shape[-1]
-    with np.errstate(divide="ignore", invalid="ignore"):
-        pooled = (m * x.var(-1) + n * y.var(-1)) / freedom
-        t: Floats = (x.mean(-1) - y.mean(-1)) / np.sqrt(pooled * (1 / m + 1 / n))
-    # Terms that are all alike, as the DB terms of two clusters are, have only rounding to vary by.
-    return np.where(pooled > (1e-12 * x.mean(-1)) ** 2, t, np.nan)
+def _t_test(x: Floats, y: Floats) -> Floats:
+    """Student's t and its p-value, along the last axis."""
+    from scipy.stats import ttest_ind
+
+    with ignoring(RuntimeWarning):
+        test = ttest_ind(x, y, axis=-1)
+        # Terms that are all alike, as the DB terms of two clusters are, vary only by rounding.
+        varies = np.maximum(x.std(-1), y.std(-1)) > 1e-12 * np.abs(x.mean(-1))
+    return np.where(varies, [test.statistic, test.pvalue], np.nan)
 
 
 def _names(a: Trial, b: Trial) -> tuple[str, str]:

@@ -11,10 +11,10 @@ from markupsafe import Markup
 
 from ..._base.fdr import SIGNIFICANT
 from ..._interpret.names import shown_names
-from ..._interpret.standing import rounded_down, standing
+from ..._interpret.standing import explanations, stabilities, standing
 from ..views.expression import Expression, followed
 from ..views.network import MOST_CLUSTERS, central_first
-from ..views.terms import SOURCES, distinct_terms
+from ..views.terms import SOURCES, TERMS_DESCRIBE, distinct_terms
 from . import charts as _charts
 from .parts import Column, card, grid, literal, note, panels, table, tables_by, tag
 
@@ -30,7 +30,9 @@ TF = Column("name", "TF", css="name")
 ID = Column("id", "Id", css="quiet brief")
 FAMILY = Column("family", "Family")
 Q_VALUE = Column("q_value", "q", ".2g", "The false discovery rate")
-STABILITY = Column("stability", "Stability", ".2f", "How often its TFs pair up in half the samples")
+STABILITY = Column(
+    "stability", "Stability", help="How often its TFs pair up in half the samples", css="number"
+)
 SUPPORT = Column("support", "Support", ".2f", "How often it keeps its partners in half the samples")
 CENTRALITY = Column("centrality", "Centrality", ".2f", "The share of its list that members share")
 VERDICT = Column("standing", "Verdict", css="verdict")
@@ -44,6 +46,7 @@ OVERVIEW = [
     Column("mean_weight", "Mean weight", ".1f", "The top genes that two members share"),
     Column("central", "Most central TFs"),
     TERM,
+    Column("explained_by", "Explained by", help="The column that explains most of its activity"),
     Column("highest", "Most active in", help="Of the columns that it follows, the coarsest"),
 ]
 _GENES = [
@@ -58,8 +61,7 @@ _TERMS = [
     ID,
     Column("overlap", "Genes", "d", "How many of the cluster's genes have the term"),
     Column("set_size", "Of", ",d", "How many of all that were analysed have it"),
-    Column("fold_enrichment", "Fold", ".1f"),
-    Q_VALUE,
+    Column("fold_enrichment", "Fold", ".1f", "How many times as common as among all genes"),
 ]
 _ASSOCIATIONS = [
     Column("column", "Column"),
@@ -83,8 +85,7 @@ def overview(result: Result) -> pd.DataFrame:
     numbers = clusters["cluster"]
     clusters["central"] = [", ".join(names[rows[number][:3]]) for number in numbers]
     clusters["standing"] = standing(clusters)
-    if "stability" in clusters:
-        clusters["stability"] = rounded_down(clusters["stability"])
+    clusters["stability"], clusters["explained_by"] = stabilities(clusters), explanations(clusters)
     if (terms := result.enrichment) is not None:
         best = distinct_terms(terms[terms["of"] == "shared_genes"]).drop_duplicates("cluster")
         clusters["term"] = numbers.map(best.set_index("cluster")["name"])
@@ -98,7 +99,8 @@ def listing(clusters: pd.DataFrame) -> list[Markup]:
     hint = "The most credible come first. Click a heading to sort, or a row for its details."
     if len(clusters) > MOST_CLUSTERS:
         hint += f" Only the first {MOST_CLUSTERS:,} have details here; the tables have all."
-    return [note(hint), table(clusters, OVERVIEW, select="cluster")]
+    about = [note(TERMS_DESCRIBE)] if "term" in clusters else []
+    return [note(hint), table(clusters, OVERVIEW, select="cluster"), *about]
 
 
 def details(result: Result, clusters: pd.DataFrame, expression: Expression | None) -> Markup:
@@ -141,8 +143,8 @@ class _Details:
         if result.enrichment is not None:
             terms = distinct_terms(result.enrichment)
             for of, words in SOURCES.items():
-                title = f"Terms enriched in the {words}"
-                add(title, terms[terms["of"] == of], _TERMS, MOST_TERMS, "None is significant.")
+                title = f"What the {words} are known for"
+                add(title, terms[terms["of"] == of], _TERMS, MOST_TERMS, "No term stands out.")
         if (tests := result.associations) is not None and len(tests):
             outcome = np.where(tests["technical"], "yes: confounded", "yes")
             otherwise = np.where(tests["q_value"] <= SIGNIFICANT, "only weakly", "no")
@@ -182,7 +184,7 @@ class _Details:
             f"{self.k:,} top genes."
         )
         if pd.notna(q_value := getattr(cluster, "q_value", None)):
-            said += f" Against shuffled data, q = {q_value:.2g}."
-        if pd.notna(stability := getattr(cluster, "stability", None)):
-            said += f" In half the samples, {stability:.0%} of its pairs are found again."
+            said += f" Against unrelated TFs with the same design of samples, q = {q_value:.2g}."
+        if cluster.stability:
+            said += f" In half the samples, a share of {cluster.stability} of its pairs comes back."
         return said

@@ -165,7 +165,7 @@ def _table(
 ) -> Markup:
     label = '<button type="button">{}</button>' if sortable else "{}"
     head = "".join(
-        f'<th class="{"number" if c.format else "text"}" title="{escape(c.help)}">'
+        f'<th class="{"number" if c.format or c.css == "number" else "text"}" title="{escape(c.help)}">'
         f"{label.format(escape(c.label))}</th>"
         for c in columns
     )

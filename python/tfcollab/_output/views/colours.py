@@ -7,7 +7,7 @@ SKY, VERMILION, YELLOW = "#56b4e9", "#d55e00", "#f0e442"
 INK, GREY, PALE = "#1c2733", "#a5aeb7", "#d5dbe1"
 
 CATEGORIES = (BLUE, ORANGE, GREEN, PINK, SKY, VERMILION, INK, YELLOW)
-BY_DOUBT = (BLUE, "#8fcbee", ORANGE, GREY)
+BY_DOUBT = (BLUE, "#8fcbee", GREEN, ORANGE, GREY)
 LOW_TO_HIGH = ("#2166ac", "#92c5de", "#f7f7f7", "#f4a582", "#b2182b")
 NONE_TO_MUCH = ("#ffffff", "#8fcbee", BLUE, "#08304b")
 

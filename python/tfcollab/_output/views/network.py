@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from ..._interpret.names import shown_names
 from ..._interpret.shared import edge_ends
-from ..._interpret.standing import doubts, standing
+from ..._interpret.standing import DOUBTS, doubts, standing
 from .colours import BY_DOUBT
 
 if TYPE_CHECKING:
@@ -49,9 +49,8 @@ class NetworkMap:
     def legend(self) -> dict[str, str]:
         """The meaning of each colour that is used."""
         first = self.clusters.sort_values("doubts").drop_duplicates("doubts")
-        plain = {2: "confounded", 3: "not significant"}
         rows = zip(first["colour"], first["doubts"], first["standing"], strict=True)
-        return {colour: plain.get(doubt, said) for colour, doubt, said in rows}
+        return {colour: DOUBTS[doubt] if doubt > 1 else said for colour, doubt, said in rows}
 
 
 def network_map(result: Result, most: int = MOST_CLUSTERS) -> NetworkMap:

@@ -7,6 +7,10 @@ import re
 import pandas as pd
 
 SOURCES = {"shared_genes": "shared genes", "tfs": "TFs"}
+TERMS_DESCRIBE = (
+    "Terms describe a cluster, and are no evidence for it: genes that are expressed together share "
+    "terms, even if the TFs that list them met by chance."
+)
 BROAD = 1_000
 """A term with more genes, such as "metabolic process", says little about a cluster."""
 
