@@ -107,6 +107,10 @@ class Column:
     help: str = ""
     css: str = ""
 
+    @property
+    def is_number(self) -> bool:
+        return bool(self.format) or self.css == "number"
+
 
 def table(
     frame: pd.DataFrame,
@@ -165,7 +169,7 @@ def _table(
 ) -> Markup:
     label = '<button type="button">{}</button>' if sortable else "{}"
     head = "".join(
-        f'<th class="{"number" if c.format or c.css == "number" else "text"}" title="{escape(c.help)}">'
+        f'<th class="{"number" if c.is_number else "text"}" title="{escape(c.help)}">'
         f"{label.format(escape(c.label))}</th>"
         for c in columns
     )
