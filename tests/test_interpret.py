@@ -9,8 +9,8 @@ import pytest
 from scipy import stats
 
 import tfcollab as tfc
+from tfcollab._interpret.annotation import annotate
 from tfcollab._interpret.associations import associations, traits_of
-from tfcollab._interpret.enrichment import annotate
 from tfcollab._interpret.shortlist import shortlist
 from tfcollab._interpret.standing import standing
 from tfcollab.cli._terminal import show_clusters

@@ -15,6 +15,7 @@ from .._base.options import PrepareOptions, RunOptions
 from .._base.progress import progress_of
 from .._interpret import associations, enrichment
 from .._interpret.activity import activity
+from .._interpret.annotation import Annotation, annotate
 from .._interpret.confounding import confounding_warnings, design_columns
 from .._interpret.depth import estimated_depth
 from .._interpret.shared import centrality, shared_genes
@@ -55,7 +56,7 @@ def run(expression: Any, tfs: Any, **options: Unpack[RunOptions]) -> Result:
     """
     data = prepare(expression, tfs, **only(PrepareOptions, options))
     gene_sets, show = options["gene_sets"], options["progress"]
-    annotation = None if gene_sets is None else enrichment.annotate(gene_sets, data.labels)
+    annotation = None if gene_sets is None else annotate(gene_sets, data.labels)
     pipeline = Pipeline(data.matrix, data.tfs, options)
     blocks = _blocks(data, options)
 
@@ -136,7 +137,7 @@ def _data_fields(data: Prepared, top: TopGenes) -> dict[str, Any]:
 
 
 def _genes_and_terms(
-    tables: dict[str, Any], annotation: enrichment.Annotation | None, journal: Journal
+    tables: dict[str, Any], annotation: Annotation | None, journal: Journal
 ) -> dict[str, Any]:
     members, labels = tables["members"], tables["labels"]
     shared = shared_genes(members, tables["top_genes"], labels)
