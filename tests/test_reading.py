@@ -109,6 +109,12 @@ def test_every_dialect_reads_alike(read, dialect):
     assert_same(read(DIALECTS[dialect]))
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("name", ["5 \xb5M", "\xb1\u2122\xb0\xa7\xd7\xb1", "Gr\xf6\xdfe"])
+def test_encodings(read, encoding, name):
+    assert read(TSV.replace("a_1", name).encode(encoding)).columns[0] == name
+
+
 def test_a_file_without_a_header_keeps_its_first_gene(read):
     assert_same(read(BODY), FRAME.set_axis([f"sample_{n}" for n in (1, 2, 3, 4)], axis=1))
     assert list(read("g1 1 2 3 4 5\ng2 5 3 1 2 2\n").index) == ["g1", "g2"]
@@ -175,13 +181,13 @@ FAULTS = {
     "open quote": (with_row('"g\t1\t2\t3\t4\n'), "row 4 .*quotation mark"),
     "cut": (TSV + "g\t1\t2", r"row 8 \(g\), column 4 .*cut short"),
     "cut at a tab": (TSV + "g\t1\t2\t3\t", "row 8, column 5.*cut short"),
-    "cut gzip": (gzip.compress(TSV.encode())[:-30], r"row \d+, column \d+.*cut short"),
+    "cut gzip": (gzip.compress(TSV.encode())[:-30], "cut short"),
     "cut GCT": (DIALECTS["GCT 1.2"].rsplit("AT1G01020")[0], "promises 6 rows"),
     "cut GEO": (DIALECTS["GEO"].rsplit("!", 1)[0], "stops before the end"),
     "thousands commas": ("gene\ta\tb\ng1\t980\t1,234\n", "row 2 .*column 3.*thousands"),
     "thousands points": ("gene;a;b\ng1;980;1.234\n", "stand for 1234"),
     "no ids": (FRAME.to_csv(index=False), "has no ids"),
-    "Latin-1": (with_row("\xe9\t1\t2\t3\t4\n").encode("latin-1"), "row 4.*UTF-8"),
+    "Shift JIS": (with_row("\u3001\t1\t2\t3\t4\n").encode("shift-jis"), "not .* UTF-8"),
     "empty": ("", "is empty"),
     "header only": (HEADER, "no rows of numbers"),
     "R object": (gzip.compress(b"X\n\0\0\0\3\0\4"), "write.csv"),

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import csv
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
 from .._base.errors import InputError
 from .._base.wording import some
+from ._delimited import Line, delimiter_of, lines_from, split
 from ._files import row_at
 from ._names import MISSING, names_ids, names_symbols, plain, sample_columns
 
@@ -34,41 +33,13 @@ class Layout:
     notes: tuple[str, ...] = ()
 
 
-class Line(NamedTuple):
-    start: int
-    text: str
-    end: int
-
-
-def lines_from(data: bytes, start: int) -> Iterator[Line]:
-    """The lines that hold more than separators."""
-    while start < len(data):
-        end = data.find(b"\n", start) + 1 or len(data)
-        if (text := data[start:end].decode().rstrip("\n")).strip(' \t,;"'):
-            yield Line(start, text, end)
-        start = end
-
-
-def split(text: str, delimiter: str) -> list[str]:
-    """One line's fields, without padding or quotes."""
-    if delimiter == " ":
-        text = re.sub(r"[ \t]+", " ", text.strip())
-    fields = text.split(delimiter)
-    if '"' in text and max(map(len, fields)) < csv.field_size_limit():
-        try:
-            fields = next(csv.reader([text], delimiter=delimiter, skipinitialspace=True))
-        except csv.Error:
-            return [text]
-    return [field.strip() for field in fields]
-
-
 def is_number(field: str) -> bool:
     return field.isdigit() or bool(_NUMBER.fullmatch(field))
 
 
 def find_layout(data: bytes, path: Path, start: int = 0) -> Layout:
     lines = _probe(data, start)
-    delimiter = _delimiter([line.text for line in lines[-8:]])
+    delimiter = delimiter_of([line.text for line in lines[-8:]])
     rows = [split(line.text, delimiter) for line in lines]
     numbered = [row for row in rows if not _is_comment(row[0]) and any(map(is_number, row[1:]))]
     if not numbered:
@@ -124,25 +95,6 @@ def _probe(data: bytes, start: int) -> list[Line]:
     while lines and _is_comment(lines[-1].text):
         lines.pop()
     return lines
-
-
-def _delimiter(lines: list[str]) -> str:
-    """Tabs if they yield numbers, and spaces only if nothing else does: ids hold them too."""
-
-    def numbers(delimiter: str) -> int:
-        return sum(is_number(field) for line in lines for field in split(line, delimiter)[1:])
-
-    def regular(delimiter: str) -> int:
-        return max(Counter(len(split(line, delimiter)) for line in lines).values())
-
-    if numbers("\t"):
-        return "\t"
-    found = {delimiter: numbers(delimiter) for delimiter in ";,"}
-    # A decimal comma parts off one number per line at most: the last value's decimals.
-    if found[","] <= len(lines) and (found[";"] or numbers(" ") > found[","]):
-        del found[","]
-    likely = [delimiter for delimiter in found if found[delimiter]]
-    return max(likely, key=lambda mark: (regular(mark), found[mark]), default=" ")
 
 
 def _header_rows(

@@ -12,8 +12,8 @@ import pandas as pd
 
 from .._base.errors import InputError
 from .._base.matrix import text_ids
+from ._delimited import delimiter_of
 from ._files import read_text, reading
-from ._layout import split
 from ._names import names_ids, names_symbols, plain
 
 _TF_HEADING = re.compile(
@@ -28,23 +28,16 @@ def read_rows(path: Path, *, spaces: bool = False) -> list[list[str]]:
 def rows_of(text: str, path: Path, *, spaces: bool = False) -> list[list[str]]:
     """The cells of each row, without comments and empty rows. A header may start with "#"."""
     lines = [line for line in text.split("\n", 200)[:200] if line.strip() and line[0] != "#"]
-
-    def usual_width(delimiter: str) -> int:
-        widths = sorted(len(split(line, delimiter)) for line in lines)
-        return widths[len(widths) // 2] if widths else 1
-
-    delimiter = next((mark for mark in "\t;," if usual_width(mark) > 1), "\t")
-    if delimiter == ";" and usual_width(",") > 1 and ";" not in lines[0]:
-        delimiter = ","
-    if spaces and usual_width(delimiter) == 1:
-        delimiter, text = " ", re.sub(r"(?m)^ +| +$", "", text)
+    delimiter = delimiter_of(lines, spaces=spaces)
+    if delimiter == " ":
+        text = re.sub(r"(?m)^ +| +$", "", text.replace("\t", " "))
     with reading(path, "a table"):
         file = io.StringIO(f"{text}\n\n")
         raw = list(csv.reader(file, delimiter=delimiter, skipinitialspace=True))
     if raw[-1]:  # The blank line that was added has become part of a cell.
         opened = raw[-1][-1].split("\n")[0][:40]
         raise InputError(f"{path}: the quotation mark before {opened!r} is never closed.")
-    rows = [[cell.strip() for cell in row] for row in raw]
+    rows = [[cell.replace("\xa0", " ").strip() for cell in row] for row in raw]
     rows = [row for row in rows if any(row) and not row[0].startswith("sep=")]
     kept = [row for row in rows if not row[0].startswith("#")]
     if not kept:

@@ -16,8 +16,9 @@ from .._base.errors import InputError
 from .._base.matrix import Matrix
 from .._base.memory import require_memory
 from .._base.wording import count, some
+from ._delimited import lines_from, split
 from ._files import TOO_LARGE, read_text, row_at
-from ._layout import Layout, find_layout, is_number, lines_from, split
+from ._layout import Layout, find_layout, is_number
 from ._names import MISSING, plain
 from ._source import Source
 
@@ -30,7 +31,7 @@ _JOIN_SAMPLES = (
 
 def read_table(path: Path, sheet: str | None) -> Source:
     data, found = read_text(path, sheet=sheet)
-    if sheet is not None and found is None:
+    if sheet is not None and not found:
         raise InputError(f"{path} has no layers or sheets, so leave out layer={sheet!r}.")
     if re.match(rb"#1\.[23]\s", data):
         source = _gct(data, path)
@@ -38,8 +39,8 @@ def read_table(path: Path, sheet: str | None) -> Source:
         source = _series_matrix(data, path)
     else:
         source = _parse(data, find_layout(data, path), path)
-    if found is not None:
-        source = replace(source, notes=(f"Read the sheet {found!r}.", *source.notes))
+    if found:
+        source = replace(source, notes=(f"Read the sheet {found[0]!r}.", *source.notes))
     if source.matrix.values.shape[1] == 3 and "N_unmapped" in source.matrix.genes[:1]:
         raise InputError(f"{path} is STAR's output for one sample. {_JOIN_SAMPLES}")
     return source

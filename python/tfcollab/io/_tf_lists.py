@@ -12,7 +12,7 @@ import pandas as pd
 
 from .._base.errors import InputError
 from .._base.matrix import text_ids
-from ._layout import split
+from ._delimited import split
 from ._names import numbers_rows, plain
 from ._tables import as_text, heading_row, read_rows, table_of, with_index
 
