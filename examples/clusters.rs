@@ -1,25 +1,28 @@
 use ndarray::Array2;
-use tfcollab::{ClusterOptions, Levels, Measure, Monitor, Network, Search, decompose};
+use tfcollab::{Monitor, Pipeline, StatsOptions, analyse};
 
 fn main() -> tfcollab::Result<()> {
-    // 300 genes over 40 samples. Each gene follows one of three waves, with a ripple of its own.
-    let expression = Array2::from_shape_fn((300, 40), |(gene, sample)| {
-        let wave = (sample as f64 * (1 + gene % 3) as f64 / 4.0).sin();
-        wave + 0.3 * ((gene * 40 + sample).pow(2) as f64).sin()
+    // 2,000 genes over 60 samples. Of the first 300, each follows one of three programmes.
+    let noise = |row: usize, sample: usize| ((row * 60 + sample).pow(2) as f64).sin();
+    let expression = Array2::from_shape_fn((2000, 60), |(gene, sample)| match gene {
+        0..300 => noise(2000 + gene % 3, sample) + 0.5 * noise(gene, sample),
+        _ => noise(gene, sample),
     });
-    let tfs: Vec<usize> = (0..12).collect();
+    // So these TFs are three groups of five, and 45 that follow nothing.
+    let tfs: Vec<usize> = (285..345).collect();
 
-    let monitor = Monitor::default();
-    let search = Search { measure: Measure::Kendall, k: 90, ..Search::default() };
-    let top = search.top_genes(&expression, &tfs, &monitor)?;
-    let network = Network::from_top_genes(&top, &monitor)?;
-    let options = ClusterOptions::default();
-    let clusters = decompose(&network, &options, &Levels::of(&network, &options), &monitor)?;
+    // `Pipeline::published(Measure::Spearman)` would give the method of the papers.
+    let (pipeline, options) = (Pipeline::default(), StatsOptions::default());
+    let (found, assessment, _) =
+        analyse(&expression, &tfs, &pipeline, &options, &Monitor::default())?;
 
-    for cluster in &clusters {
+    let q_values =
+        assessment.significance.expect("the data is dense, with enough samples").q_values;
+    let stability = assessment.stability.expect("there are enough samples").clusters;
+    for (at, cluster) in found.clusters.iter().enumerate() {
         // Members are positions in `tfs`.
-        println!("{:?} share {:.0} genes", cluster.members, cluster.mean_weight);
+        println!("{:?}: q = {:.3}, stability {:.2}", cluster.members, q_values[at], stability[at]);
     }
-    assert_eq!(clusters.len(), 3);
+    assert_eq!(q_values.iter().filter(|&&q| q <= 0.05).count(), 3);
     Ok(())
 }

@@ -1,10 +1,13 @@
 //! Find groups of transcription factors (TFs) that work together.
 //!
-//! This is the core of the `tfcollab` Python package, and needs no Python. It has three stages:
+//! This is the core of the `tfcollab` Python package, and needs no Python. [`analyse`] is the whole
+//! method: it runs a [`Pipeline`], and says how far each cluster can be believed. The stages are:
 //!
-//! 1. [`Search::top_genes`] lists each TF's most associated genes in any [`Rows`], by a [`Measure`].
-//! 2. [`Network::from_top_genes`] links TFs by the number of genes that their lists share.
-//! 3. [`decompose`] grows clusters in that network, by an [`Algorithm`].
+//! 1. [`Whitening`] weakens what many samples share. The published method leaves this out.
+//! 2. [`Search::top_genes`] lists each TF's most associated genes in any [`Rows`], by a [`Measure`].
+//! 3. A [`Network`] weighs each pair of TFs by the genes that their lists share, as [`Links`] says.
+//! 4. [`decompose`] grows clusters in that network, by an [`Algorithm`].
+//! 5. An [`Assessor`] repeats the pipeline on null copies for q-values, and on halves for stability.
 //!
 //! Work runs on the current [rayon](https://docs.rs/rayon) pool, and a [`Monitor`] follows or stops
 //! it. Ties go to the lower row number. Values are used as given: reading files and normalising
@@ -20,22 +23,32 @@
 
 mod clusters;
 mod error;
+mod expression;
 mod measures;
 mod monitor;
 mod network;
+mod pipeline;
 #[cfg(feature = "python")]
 mod python;
+mod random;
 mod rows;
 mod search;
 mod simd;
 mod stats;
+mod whitening;
 
-pub use clusters::{Algorithm, Cluster, ClusterOptions, Levels, decompose};
+pub use clusters::{Algorithm, Bar, Cluster, ClusterOptions, Levels, decompose};
 pub use error::{Error, Result};
+pub use expression::Expression;
 pub use measures::Measure;
 pub use monitor::Monitor;
-pub use network::{Edges, Network};
+pub use network::{Edges, Links, Network};
+pub use pipeline::{Found, Grouping, Pipeline, Profiles};
 pub use rows::{Rows, Selection, SparseRows};
 pub use search::{Search, TopGenes};
 pub use simd::Instructions;
-pub use stats::{Blocks, NullCopy, find_replicates};
+pub use stats::{
+    Assessment, Assessor, Blocks, NullCluster, NullCopy, Outcome, Plan, Repeat, Significance,
+    Stability, StatsOptions, analyse, find_replicates, q_values,
+};
+pub use whitening::Whitening;

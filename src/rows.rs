@@ -14,6 +14,12 @@ pub trait Rows: Sync {
 
     /// The values of one row, borrowed if they already lie side by side.
     fn values(&self, row: usize) -> Cow<'_, [f64]>;
+
+    /// The values of one row in some columns.
+    fn values_in(&self, row: usize, columns: &[usize]) -> Vec<f64> {
+        let values = &self.values(row)[..];
+        columns.iter().map(|&column| values[column]).collect()
+    }
 }
 
 impl<S: Data<Elem = f64> + Sync> Rows for ArrayBase<S, Ix2> {
@@ -101,13 +107,10 @@ impl Rows for Selection<'_> {
     }
 
     fn values(&self, row: usize) -> Cow<'_, [f64]> {
-        let values = self.matrix.values(self.rows.map_or(row, |rows| rows[row]));
+        let row = self.rows.map_or(row, |rows| rows[row]);
         match self.columns {
-            Some(columns) => {
-                let values = &values[..];
-                columns.iter().map(|&column| values[column]).collect()
-            }
-            None => values,
+            Some(columns) => self.matrix.values_in(row, columns).into(),
+            None => self.matrix.values(row),
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use std::ops::Deref;
 
+use super::Bar;
 use crate::{Edges, Monitor, Network, Result};
 
 pub(super) struct Graph(Edges);
@@ -18,9 +19,8 @@ impl Deref for Graph {
 }
 
 impl Graph {
-    /// Keeps the edges whose weight is at least the whole number `least`.
-    pub fn new(network: &Network, least: f64, monitor: &Monitor) -> Result<Self> {
-        let (all, least) = (network.edges(), least as u32);
+    pub fn new(network: &Network, bar: &Bar, monitor: &Monitor) -> Result<Self> {
+        let all = network.edges();
         let mut scratch = vec![(0, 0); all.tf_count()];
         let mut each_kept = |visit: &mut dyn FnMut(u32, &Row)| {
             all.tfs().try_for_each(|tf| {
@@ -28,7 +28,7 @@ impl Graph {
                 let mut kept = 0;
                 for edge in all.of(tf) {
                     scratch[kept] = edge;
-                    kept += usize::from(u32::from(edge.1) >= least);
+                    kept += usize::from(bar.passes(tf, edge));
                 }
                 visit(tf, &scratch[..kept]);
                 monitor.check()

@@ -1,7 +1,11 @@
 use super::{Algorithm, ClusterOptions};
-use crate::Network;
+use crate::network::snapped;
+use crate::{Links, Network};
 
-/// The weights that an edge must exceed to count.
+/// The weights that an edge must exceed to count, on the scale from 0 to k.
+///
+/// With ranked links and no `edge_threshold`, `authentic` is 0, and an edge must instead matter to
+/// both its TFs: see [`Bar`](super::Bar).
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Levels {
     /// For Triple-Link's first link.
@@ -24,13 +28,12 @@ impl Levels {
         let count = weights.len().max(1);
         let spread = ((count as u128 * u128::from(squares) - u128::from(sum).pow(2)) as f64).sqrt();
         let level = |t: f64| {
-            let level = (sum as f64 + t * spread) / count as f64;
-            // Rounding must not decide whether a weight equal to a level exceeds it.
-            let whole = (level - level.round()).abs() <= 8.0 * f64::EPSILON * level;
-            (if whole { level.round() } else { level }).min(Self::cap(network))
+            let level = snapped((sum as f64 + t * spread) / count as f64);
+            network.weight(level).min(Self::cap(network))
         };
         let [high, mid, low] = options.link_levels.map(level);
-        Self { high, mid, low, authentic: options.edge_threshold.unwrap_or(level(1.0)) }
+        let own = if network.links() == Links::Counted { level(1.0) } else { 0.0 };
+        Self { high, mid, low, authentic: options.edge_threshold.unwrap_or(own) }
     }
 
     /// No level is higher, or data in which all weights are high would give no cluster.

@@ -2,6 +2,7 @@
 //!
 //! Every tie goes to the lower TF number, so a result depends on nothing but the network.
 
+mod bar;
 mod graph;
 mod growth;
 mod levels;
@@ -17,6 +18,7 @@ use std::str::FromStr;
 
 use crate::error::require;
 use crate::{Error, Monitor, Network, Result};
+pub use bar::Bar;
 use graph::Graph;
 pub use levels::Levels;
 use tally::{Blend, Tally, pairs_among};
@@ -78,7 +80,7 @@ pub struct ClusterOptions {
     pub anchored: bool,
     /// The share of a cluster's members that a TF must be linked to in SSGA and MSGA (θ).
     pub min_link_share: f64,
-    /// The weight that an authentic edge exceeds (S), if not the network's own level.
+    /// The weight that an authentic edge exceeds (S), if not the network's own rule.
     pub edge_threshold: Option<f64>,
     /// How much of a blend rests on weight rather than density (α), taken to six decimals.
     pub weight_share: f64,
@@ -135,7 +137,7 @@ impl ClusterOptions {
 pub struct Cluster {
     /// TF numbers, in joining order.
     pub members: Vec<u32>,
-    /// The mean weight over all pairs of members.
+    /// The mean weight over all pairs of members, from 0 to k.
     pub mean_weight: f64,
     /// The share of those pairs that have an authentic edge.
     pub density: f64,
@@ -164,15 +166,13 @@ pub fn decompose(
     monitor: &Monitor,
 ) -> Result<Vec<Cluster>> {
     options.check()?;
-    let graph = match options.algorithm {
-        Algorithm::TripleLink => Graph::new(network, levels.low.ceil(), monitor)?,
-        _ => Graph::new(network, levels.authentic.floor() + 1.0, monitor)?,
-    };
-    let blend = Blend::new(options.weight_share, network.k());
+    let graph = Graph::new(network, &Bar::seen(network, options, levels), monitor)?;
+    let blend = Blend::new(options.weight_share, network.full());
+    let bars = [levels.high, levels.mid, levels.low].map(|level| network.stored(level));
     let groups = match options.algorithm {
         Algorithm::Ssga => ssga::find(&graph, options.min_link_share, monitor)?,
         Algorithm::Msga => msga::find(&graph, options.min_link_share, blend, monitor)?,
-        Algorithm::TripleLink => triple_link::find(&graph, levels, options.anchored, monitor)?,
+        Algorithm::TripleLink => triple_link::find(&graph, bars, options.anchored, monitor)?,
         Algorithm::Mcl => mcl::find(&graph, options.inflation, monitor)?,
     };
     let by_cohesion = matches!(options.algorithm, Algorithm::Msga | Algorithm::Mcl);
@@ -193,15 +193,16 @@ pub(crate) fn describe(
         groups.iter().flatten().all(|tf| edges.tfs().contains(tf)),
         "A cluster holds a TF that the network lacks."
     );
-    let blend = Blend::new(options.weight_share, network.k());
+    let blend = Blend::new(options.weight_share, network.full());
+    let bar = Bar::authentic(network, options, levels);
     let mut inside = vec![false; edges.tf_count()];
     let measure = |members: Vec<u32>| {
         members.iter().for_each(|&tf| inside[tf as usize] = true);
         let (mut total, mut authentic) = (0, Tally::default());
-        for (partner, weight) in members.iter().flat_map(|&tf| edges.of(tf)) {
-            if inside[partner as usize] {
+        for &tf in &members {
+            for edge @ (_, weight) in edges.of(tf).filter(|&(other, _)| inside[other as usize]) {
                 total += u64::from(weight);
-                if f64::from(weight) > levels.authentic {
+                if bar.passes(tf, edge) {
                     authentic += weight.into();
                 }
             }
@@ -211,7 +212,7 @@ pub(crate) fn describe(
         let cohesion = blend.of(authentic, pairs);
         let cluster = Cluster {
             members,
-            mean_weight: total as f64 / pairs as f64,
+            mean_weight: network.weight(total as f64 / pairs as f64),
             density: authentic.links as f64 / pairs as f64,
             cohesion: cohesion.percent(),
         };

@@ -3,7 +3,6 @@
 //! The method walks through the members anew for each candidate in each pass. Members are only
 //! ever appended, so here each new member takes every candidate's walk one step further instead.
 
-use super::Levels;
 use super::graph::Graph;
 use crate::{Monitor, Result};
 
@@ -16,14 +15,13 @@ struct Walk {
     filled: [bool; 3],
 }
 
-/// The graph holds the edges that weigh at least `levels.low`.
+/// `bars` are the high, mid and low level, and the graph holds no edge below the last.
 pub(super) fn find(
     graph: &Graph,
-    levels: &Levels,
+    bars: [f64; 3],
     anchored: bool,
     monitor: &Monitor,
 ) -> Result<Vec<Vec<u32>>> {
-    let bars = [levels.high, levels.mid, levels.low];
     let mut free = vec![true; graph.tf_count()];
     let mut walks = vec![Walk::default(); graph.tf_count()];
     let join = |tf: u32, members: &mut Vec<u32>, free: &mut [bool], walks: &mut [Walk]| {
@@ -44,7 +42,7 @@ pub(super) fn find(
 
     let mut clusters = Vec::new();
     let starts = graph.heaviest_first(monitor)?;
-    for start in starts.take_while(|edge| f64::from(edge.weight) > levels.low) {
+    for start in starts.take_while(|edge| f64::from(edge.weight) > bars[2]) {
         if !start.ends.iter().all(|&tf| free[tf as usize]) {
             continue;
         }

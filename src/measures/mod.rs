@@ -15,7 +15,7 @@ use std::ops::RangeInclusive;
 use std::str::FromStr;
 
 pub(crate) use parts::ranks::{Sorted, Sorter};
-pub(crate) use parts::row::Row;
+pub(crate) use parts::row::{Moments, Row};
 pub(crate) use scorer::{Block, Bounds, Scorer, Setup};
 
 use crate::Error;
@@ -66,6 +66,11 @@ impl Measure {
             Self::RankTheilSen => "rank_theil_sen",
             Self::Distance => "distance",
         }
+    }
+
+    /// Whether a gene that falls as the TF rises scores below 0, rather than above.
+    pub fn is_signed(self) -> bool {
+        !matches!(self, Self::Hoeffding | Self::Distance)
     }
 
     /// The numbers of samples that the measure can score.

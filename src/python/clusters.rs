@@ -1,4 +1,4 @@
-use numpy::{PyArray1, ToPyArray};
+use numpy::{IntoPyArray, PyArray1, ToPyArray};
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
@@ -6,7 +6,7 @@ use super::job;
 use super::network::PyNetwork;
 use super::options::{self, Options};
 use crate::clusters::describe;
-use crate::{Algorithm, Cluster, Levels};
+use crate::{Algorithm, Bar, Cluster, Levels};
 
 /// Finds clusters, or only measures and orders the given `groups`.
 ///
@@ -29,16 +29,27 @@ fn decompose<'py>(
     let (load, options) = (network.loader()?, options::clustering(&options, algorithm)?);
     let (clusters, levels, cap) = job::run(py, threads, report, |monitor| {
         let network = load()?;
-        let levels = match levels {
-            Some([high, mid, low, authentic]) => Levels { high, mid, low, authentic },
-            None => Levels::of(&network, &options),
-        };
+        let levels = levels.map_or_else(|| Levels::of(&network, &options), self::levels);
         let clusters = match groups {
             Some(groups) => describe(&network, groups, &options, &levels, true)?,
             None => crate::decompose(&network, &options, &levels, monitor)?,
         };
         Ok((clusters, levels, Levels::cap(&network)))
     })?;
+    columns(py, &clusters, &levels, algorithm, cap)
+}
+
+pub(super) fn levels([high, mid, low, authentic]: [f64; 4]) -> Levels {
+    Levels { high, mid, low, authentic }
+}
+
+pub(super) fn columns<'py>(
+    py: Python<'py>,
+    clusters: &[Cluster],
+    levels: &Levels,
+    algorithm: Algorithm,
+    cap: f64,
+) -> PyResult<Bound<'py, PyTuple>> {
     let members: Vec<u32> = clusters.iter().flat_map(|c| &c.members).copied().collect();
     let column = |value: fn(&Cluster) -> f64| PyArray1::from_iter(py, clusters.iter().map(value));
     let columns = (
@@ -54,6 +65,28 @@ fn decompose<'py>(
     columns.into_pyobject(py)
 }
 
+type Flags<'py> = Bound<'py, PyArray1<bool>>;
+
+/// For each edge, whether the algorithm takes it for a link, and whether it is authentic.
+#[pyfunction]
+fn edge_flags<'py>(
+    py: Python<'py>,
+    network: PyNetwork<'py>,
+    options: Options<'py>,
+) -> PyResult<(Flags<'py>, Flags<'py>)> {
+    // For an algorithm of Python's, the links are the authentic edges.
+    let algorithm = options::algorithm(&options).unwrap_or_default();
+    let (load, options) = (network.loader()?, options::clustering(&options, algorithm)?);
+    let [links, authentic] = py.detach(|| {
+        let network = load()?;
+        let levels = Levels::of(&network, &options);
+        crate::Result::Ok(
+            [Bar::link, Bar::authentic].map(|bar| bar(&network, &options, &levels).each(&network)),
+        )
+    })?;
+    Ok((links.into_pyarray(py), authentic.into_pyarray(py)))
+}
+
 #[pyfunction]
 fn bytes_to_cluster(tfs: usize, edges: usize, options: Options<'_>) -> PyResult<usize> {
     Ok(options::algorithm(&options)?.bytes_needed(tfs, edges))
@@ -61,5 +94,6 @@ fn bytes_to_cluster(tfs: usize, edges: usize, options: Options<'_>) -> PyResult<
 
 pub(super) fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(decompose, module)?)?;
+    module.add_function(wrap_pyfunction!(edge_flags, module)?)?;
     module.add_function(wrap_pyfunction!(bytes_to_cluster, module)?)
 }

@@ -1,10 +1,13 @@
 //! The `tfcollab._core` extension module. Its files mirror those of the crate.
 
 mod clusters;
+mod expression;
 mod job;
 mod logs;
 mod network;
 mod options;
+mod pipeline;
+mod repeats;
 mod rows;
 mod search;
 mod stats;
@@ -38,5 +41,7 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     search::register(module)?;
     network::register(module)?;
     clusters::register(module)?;
+    pipeline::register(module)?;
+    repeats::register(module)?;
     stats::register(module)
 }

@@ -1,8 +1,8 @@
-use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
+use numpy::{IntoPyArray, PyArray1, PyArrayMethods, PyReadonlyArray1};
 use pyo3::prelude::*;
 
 use super::job;
-use crate::{Edges, Network};
+use crate::{Edges, Links, Network};
 
 type Array<'py, T> = Bound<'py, PyArray1<T>>;
 
@@ -17,9 +17,40 @@ fn build_network<'py>(
     report: Option<Py<PyAny>>,
 ) -> PyResult<(Array<'py, usize>, Array<'py, u32>, Array<'py, u16>)> {
     let (offsets, genes) = (offsets.as_slice()?, genes.as_slice()?);
-    let count = |monitor: &_| Network::from_lists(k, offsets, genes, monitor);
+    let count =
+        |monitor: &_| Network::of_lists(Links::Counted, k, (offsets, genes), &[], true, monitor);
     let Edges { offsets, partners, weights } = job::run(py, threads, report, count)?.into_edges();
     Ok((offsets.into_pyarray(py), partners.into_pyarray(py), weights.into_pyarray(py)))
+}
+
+/// Offsets, partners, weights from 0 to k, and the genes shared if those differ from the weights.
+pub(super) type Arrays<'py> =
+    (Array<'py, usize>, Array<'py, u32>, Bound<'py, PyAny>, Option<Array<'py, u16>>);
+
+pub(super) fn arrays(py: Python<'_>, network: Network) -> Arrays<'_> {
+    let ranked = network.links() == Links::Ranked;
+    let shared = network.shared().filter(|_| ranked).map(|shared| PyArray1::from_slice(py, shared));
+    let scaled = network.edges().weights.iter().map(|&stored| network.weight(stored));
+    let scaled = ranked.then(|| PyArray1::from_iter(py, scaled).into_any());
+    let Edges { offsets, partners, weights } = network.into_edges();
+    let weights = scaled.unwrap_or_else(|| weights.into_pyarray(py).into_any());
+    (offsets.into_pyarray(py), partners.into_pyarray(py), weights, shared)
+}
+
+#[pyfunction]
+fn link_tfs<'py>(
+    k: usize,
+    offsets: PyReadonlyArray1<'py, usize>,
+    genes: PyReadonlyArray1<'py, u32>,
+    tfs: PyReadonlyArray1<'py, usize>,
+    links: &str,
+    threads: Option<usize>,
+    report: Option<Py<PyAny>>,
+) -> PyResult<Arrays<'py>> {
+    let (py, links) = (tfs.py(), links.parse()?);
+    let (lists, tfs) = ((offsets.as_slice()?, genes.as_slice()?), tfs.as_slice()?);
+    let link = |monitor: &_| Network::of_lists(links, k, lists, tfs, true, monitor);
+    Ok(arrays(py, job::run(py, threads, report, link)?))
 }
 
 /// The attributes of a Python `Network`.
@@ -28,18 +59,45 @@ pub(super) struct PyNetwork<'py> {
     k: usize,
     offsets: PyReadonlyArray1<'py, usize>,
     partners: PyReadonlyArray1<'py, u32>,
-    weights: PyReadonlyArray1<'py, u16>,
+    weights: Weights<'py>,
 }
+
+/// Their type tells the kind of links.
+#[derive(FromPyObject)]
+enum Weights<'py> {
+    Counted(PyReadonlyArray1<'py, u16>),
+    Ranked(PyReadonlyArray1<'py, f64>),
+}
+
+type Loader<'a> = Box<dyn FnOnce() -> crate::Result<Network> + Send + 'a>;
 
 impl PyNetwork<'_> {
     /// A function that copies and checks the network, and needs no GIL for it.
-    pub fn loader(&self) -> PyResult<impl FnOnce() -> crate::Result<Network> + Send> {
-        let (k, offsets) = (self.k, self.offsets.as_slice()?.to_vec());
-        let (partners, weights) = (self.partners.as_slice()?, self.weights.as_slice()?);
-        Ok(move || {
-            Network::new(k, Edges { offsets, partners: partners.into(), weights: weights.into() })
+    pub fn loader(&self) -> PyResult<Loader<'_>> {
+        let (k, offsets, partners) = (self.k, self.offsets.to_vec()?, self.partners.as_slice()?);
+        Ok(match &self.weights {
+            Weights::Counted(weights) => {
+                let weights = weights.as_slice()?;
+                Box::new(move || {
+                    Network::new(
+                        k,
+                        Edges { offsets, partners: partners.into(), weights: weights.into() },
+                    )
+                })
+            }
+            Weights::Ranked(weights) => {
+                let weights = weights.as_slice()?;
+                Box::new(move || Network::of_ranked_weights(k, offsets, partners.into(), weights))
+            }
         })
     }
+}
+
+#[pyfunction]
+fn weight_counts<'py>(py: Python<'py>, network: PyNetwork<'py>) -> PyResult<Array<'py, i64>> {
+    let load = network.loader()?;
+    let counts = py.detach(|| load().map(|network| network.weight_counts()))?;
+    Ok(PyArray1::from_iter(py, counts.into_iter().map(|count| count as i64)))
 }
 
 #[pyfunction]
@@ -57,6 +115,8 @@ fn bytes_to_link(entries: usize, edges: usize) -> usize {
 
 pub(super) fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(build_network, module)?)?;
+    module.add_function(wrap_pyfunction!(link_tfs, module)?)?;
+    module.add_function(wrap_pyfunction!(weight_counts, module)?)?;
     module.add_function(wrap_pyfunction!(expected_edges, module)?)?;
     module.add_function(wrap_pyfunction!(bytes_to_link, module)?)
 }

@@ -3,7 +3,9 @@
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
-use crate::{Algorithm, ClusterOptions, Instructions, Measure, Search};
+use crate::{
+    Algorithm, ClusterOptions, Instructions, Links, Measure, Pipeline, Search, StatsOptions,
+};
 
 pub(super) type Options<'py> = Bound<'py, PyDict>;
 
@@ -11,20 +13,60 @@ fn get<'py, T: FromPyObjectOwned<'py>>(options: &Options<'py>, name: &str) -> Py
     options.as_any().get_item(name)?.extract().map_err(Into::into)
 }
 
-/// For all scores, which have no use for `k`.
-pub(super) fn scoring(options: &Options<'_>) -> PyResult<Search> {
-    Ok(Search {
-        measure: get::<String>(options, "measure")?.parse()?,
-        k: 0,
-        scaled: get(options, "scaled")?,
-        absolute: get(options, "absolute")?,
-        // Read while the GIL is held, as Python threads may change the environment.
-        instructions: Some(Instructions::chosen()?),
+/// Python names the default method as it does the papers' measures.
+const WHITENED: &str = "whitened";
+
+pub(super) fn method(measure: &str) -> PyResult<Pipeline<'static>> {
+    Ok(if measure == WHITENED {
+        Pipeline::default()
+    } else {
+        Pipeline::published(measure.parse()?)
     })
 }
 
-pub(super) fn search(options: &Options<'_>) -> PyResult<Search> {
-    Ok(Search { k: get(options, "k")?, ..scoring(options)? })
+/// The links that go with a measure.
+#[pyfunction]
+fn usual_links(measure: &str) -> PyResult<&'static str> {
+    Ok(method(measure)?.links.name())
+}
+
+/// For all scores, which have no use for `k`.
+pub(super) fn scoring(options: &Options<'_>) -> PyResult<Pipeline<'static>> {
+    let mut pipeline = method(&get::<String>(options, "measure")?)?;
+    pipeline.search.scaled = get(options, "scaled")?;
+    pipeline.search.absolute = get(options, "absolute")?;
+    // Read while the GIL is held, as Python threads may change the environment.
+    pipeline.search.instructions = Some(Instructions::chosen()?);
+    Ok(pipeline)
+}
+
+/// As far as the lists.
+pub(super) fn listing(options: &Options<'_>) -> PyResult<Pipeline<'static>> {
+    let mut pipeline = scoring(options)?;
+    pipeline.search.k = get(options, "k")?;
+    Ok(pipeline)
+}
+
+/// `grouped` says that Python finds the groups.
+pub(super) fn pipeline(options: &Options<'_>, grouped: bool) -> PyResult<Pipeline<'static>> {
+    let mut pipeline = listing(options)?;
+    if let Some(links) = get::<Option<String>>(options, "links")? {
+        pipeline.links = links.parse()?;
+    }
+    let algorithm = if grouped { Algorithm::default() } else { algorithm(options)? };
+    Ok(Pipeline { clustering: clustering(options, algorithm)?, ..pipeline })
+}
+
+pub(super) fn stats(
+    options: &Options<'_>,
+    replicates: Option<Vec<usize>>,
+) -> PyResult<StatsOptions> {
+    Ok(StatsOptions {
+        permutations: get(options, "permutations")?,
+        resamples: get(options, "resamples")?,
+        seed: get(options, "seed")?,
+        replicates,
+    })
 }
 
 pub(super) fn algorithm(options: &Options<'_>) -> PyResult<Algorithm> {
@@ -65,6 +107,10 @@ fn defaults(py: Python<'_>) -> PyResult<Options<'_>> {
     defaults.set_item("edge_threshold", clustering.edge_threshold)?;
     defaults.set_item("weight_share", clustering.weight_share)?;
     defaults.set_item("inflation", clustering.inflation)?;
+    let stats = StatsOptions::default();
+    defaults.set_item("permutations", stats.permutations)?;
+    defaults.set_item("resamples", stats.resamples)?;
+    defaults.set_item("seed", stats.seed)?;
     Ok(defaults)
 }
 
@@ -72,6 +118,9 @@ pub(super) fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("DEFAULTS", defaults(module.py())?)?;
     module.add("MAX_K", Search::MAX_K)?;
     module.add("MEASURES", Measure::ALL.map(Measure::name))?;
+    module.add("WHITENED", WHITENED)?;
+    module.add("LINKS", Links::ALL.map(Links::name))?;
+    module.add_function(wrap_pyfunction!(usual_links, module)?)?;
     module.add("ALGORITHMS", Algorithm::ALL.map(Algorithm::name))?;
     module.add_function(wrap_pyfunction!(check_cluster_options, module)?)
 }

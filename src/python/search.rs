@@ -1,46 +1,10 @@
-use numpy::{IntoPyArray, PyArray1, PyArray2, PyReadonlyArray1, PyReadonlyArray2};
+use numpy::{IntoPyArray, PyArray1, PyArray2, PyReadonlyArray1};
 use pyo3::prelude::*;
 
+use super::expression::{self, View};
 use super::job;
 use super::options::{self, Options};
-use crate::{Instructions, Measure, Rows, Selection, SparseRows, TopGenes};
-
-/// A matrix and the rows and columns of it to use, as Python's `View` holds them.
-#[derive(FromPyObject)]
-pub(super) struct View<'py> {
-    values: Values<'py>,
-    rows: Option<PyReadonlyArray1<'py, usize>>,
-    columns: Option<PyReadonlyArray1<'py, usize>>,
-}
-
-#[derive(FromPyObject)]
-enum Values<'py> {
-    Dense(PyReadonlyArray2<'py, f64>),
-    Sparse(
-        usize,
-        PyReadonlyArray1<'py, usize>,
-        PyReadonlyArray1<'py, u32>,
-        PyReadonlyArray1<'py, f64>,
-    ),
-}
-
-impl View<'_> {
-    /// Lends the matrix to `work`, without a copy.
-    pub fn with<T>(&self, work: impl FnOnce(&dyn Rows) -> PyResult<T>) -> PyResult<T> {
-        let matrix: &dyn Rows = match &self.values {
-            Values::Dense(values) => &values.as_array(),
-            Values::Sparse(samples, offsets, columns, values) => &SparseRows::new(
-                *samples,
-                offsets.as_slice()?,
-                columns.as_slice()?,
-                values.as_slice()?,
-            )?,
-        };
-        let [rows, columns] = [&self.rows, &self.columns]
-            .map(|chosen| chosen.as_ref().map(|chosen| chosen.as_slice()));
-        work(&Selection::new(matrix, rows.transpose()?, columns.transpose()?)?)
-    }
-}
+use crate::{Instructions, TopGenes};
 
 /// The offsets, genes and scores of [`TopGenes`].
 pub(super) type Lists<'py> =
@@ -53,15 +17,15 @@ pub(super) fn lists(py: Python<'_>, top: TopGenes) -> Lists<'_> {
 #[pyfunction]
 fn top_genes<'py>(
     py: Python<'py>,
-    matrix: View<'py>,
+    data: &Bound<'py, PyAny>,
     tfs: PyReadonlyArray1<'py, usize>,
     options: Options<'py>,
     threads: Option<usize>,
     report: Option<Py<PyAny>>,
 ) -> PyResult<Lists<'py>> {
-    let (search, tfs) = (options::search(&options)?, tfs.as_slice()?);
-    let top = matrix.with(|matrix| {
-        job::run(py, threads, report, |monitor| search.top_genes(matrix, tfs, monitor))
+    let (pipeline, tfs) = (options::listing(&options)?, tfs.as_slice()?);
+    let top = expression::with(data, |expression| {
+        job::run(py, threads, report, |monitor| pipeline.top_genes(expression, tfs, monitor))
     })?;
     Ok(lists(py, top))
 }
@@ -70,15 +34,15 @@ fn top_genes<'py>(
 fn associate<'py>(
     py: Python<'py>,
     tfs: View<'py>,
-    genes: View<'py>,
+    genes: &Bound<'py, PyAny>,
     options: Options<'py>,
     threads: Option<usize>,
     report: Option<Py<PyAny>>,
 ) -> PyResult<Bound<'py, PyArray2<f64>>> {
-    let search = options::scoring(&options)?;
+    let pipeline = options::scoring(&options)?;
     let scores = tfs.with(|tfs| {
-        genes.with(|genes| {
-            job::run(py, threads, report, |monitor| search.associate(tfs, genes, monitor))
+        expression::with(genes, |genes| {
+            job::run(py, threads, report, |monitor| pipeline.associate(tfs, genes, monitor))
         })
     })?;
     Ok(scores.into_pyarray(py))
@@ -91,17 +55,20 @@ fn bytes_to_list(
     options: Options<'_>,
     threads: usize,
 ) -> PyResult<usize> {
-    Ok(options::search(&options)?.bytes_to_list(tfs, size, threads)?)
+    let pipeline = options::listing(&options)?;
+    Ok(pipeline.bytes_for_profiles(size) + pipeline.search.bytes_to_list(tfs, size, threads)?)
 }
 
 #[pyfunction]
 fn bytes_to_associate(tfs: usize, size: (usize, usize), options: Options<'_>) -> PyResult<usize> {
-    Ok(options::scoring(&options)?.bytes_to_associate(tfs, size)?)
+    let pipeline = options::scoring(&options)?;
+    let profiles = pipeline.bytes_for_profiles((tfs + size.0, size.1));
+    Ok(profiles + pipeline.search.bytes_to_associate(tfs, size)?)
 }
 
 #[pyfunction]
 fn fewest_samples(measure: &str) -> PyResult<usize> {
-    Ok(*measure.parse::<Measure>()?.samples().start())
+    Ok(*options::method(measure)?.search.measure.samples().start())
 }
 
 /// The names of this processor's instruction sets, fastest first.

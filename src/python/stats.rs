@@ -1,9 +1,10 @@
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
 
+use super::expression::View;
 use super::job;
 use super::options::{self, Options};
-use super::search::{Lists, View, lists};
+use super::search::{Lists, lists};
 use crate::{Blocks, Instructions, Rows, Selection};
 
 #[pyfunction]
@@ -36,7 +37,7 @@ fn null_top_genes<'py>(
     report: Option<Py<PyAny>>,
 ) -> PyResult<Vec<Lists<'py>>> {
     let (search, tfs, instructions) =
-        (options::search(&options)?, tfs.as_slice()?, Instructions::chosen()?);
+        (options::listing(&options)?.search, tfs.as_slice()?, Instructions::chosen()?);
     let (runs, seed, numbers) = shuffles;
     let tops = matrix.with(|matrix| {
         job::run(py, threads, report, |monitor| {

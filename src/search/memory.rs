@@ -13,10 +13,14 @@ impl Search {
     /// At most, for the lists of `tfs` TFs in a matrix of this size. Fails as the search would.
     pub fn bytes_to_list(&self, tfs: usize, size: (usize, usize), threads: usize) -> Result<usize> {
         let (setup, genes) = (self.setup(size)?, size.0);
-        let lists = tfs * self.k.min(genes) * BYTES_PER_LISTED_GENE;
+        let lists = self.bytes_for_lists(tfs, genes);
         Ok(with_scorer!(self.measure, setup, scorer => {
             lists + panels(scorer, setup, [tfs, genes]) + bounds(scorer, setup, tfs, genes, threads)
         }))
+    }
+
+    pub(crate) fn bytes_for_lists(&self, tfs: usize, genes: usize) -> usize {
+        tfs * self.k.min(genes) * BYTES_PER_LISTED_GENE
     }
 
     /// At most, for every score of `tfs` rows with a matrix of this size.

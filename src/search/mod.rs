@@ -30,6 +30,14 @@ pub struct TopGenes {
     pub scores: Vec<f64>,
 }
 
+impl TopGenes {
+    /// The genes on one TF's list, each with its score.
+    pub fn of(&self, tf: usize) -> impl ExactSizeIterator<Item = (u32, f64)> + '_ {
+        let list = self.offsets[tf]..self.offsets[tf + 1];
+        self.genes[list.clone()].iter().copied().zip(self.scores[list].iter().copied())
+    }
+}
+
 /// How to score and rank genes. The work runs on the current rayon pool.
 ///
 /// Results are exact, and the same for any processor and any number of threads.
@@ -162,7 +170,7 @@ impl Search {
         Ok(Setup { level, samples, scaled, absolute })
     }
 
-    fn setup_for_lists(&self, matrix: &dyn Rows, tfs: &[usize]) -> Result<Setup> {
+    pub(crate) fn setup_for_lists(&self, matrix: &dyn Rows, tfs: &[usize]) -> Result<Setup> {
         let (k, genes) = (self.k, matrix.size().0);
         require!((1..=Self::MAX_K).contains(&k), "k must be from 1 to {}, not {k}.", Self::MAX_K);
         require!(!tfs.is_empty(), "No TF was given.");

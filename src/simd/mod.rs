@@ -6,6 +6,8 @@
 mod bytes;
 mod instructions;
 mod prefetch;
+mod product;
+mod single;
 mod sort;
 mod sums;
 mod tile;
@@ -18,6 +20,8 @@ pub(crate) use bytes::{ByteRange, add_byte_products};
 pub use instructions::Instructions;
 pub(crate) use instructions::is_avx512;
 pub(crate) use prefetch::prefetch;
+pub(crate) use product::Factor;
+pub(crate) use single::{asinh, dot, from_sort_key, ln, sort_key, sum_of};
 pub(crate) use sort::SortingNetwork;
 pub(crate) use sums::sum_over;
 pub(crate) use tile::{TILE, strip, strips, tile, tiled};

@@ -1,6 +1,12 @@
-//! What the test of clusters needs: blocks of replicates, and shuffled copies that respect them.
+//! How far clusters can be believed: q-values from null copies, and stability from halves.
 
+mod assessment;
+mod bands;
+mod copies;
+mod halves;
 mod null;
+mod plan;
+mod repeats;
 mod replicates;
 
 use rayon::prelude::*;
@@ -8,7 +14,11 @@ use rayon::prelude::*;
 use crate::measures::{Row, Setup, Sorted, Sorter};
 use crate::simd::LANES;
 use crate::{Error, Instructions, Monitor, Result, Rows};
+pub use assessment::{Assessment, NullCluster, Significance, Stability, analyse, q_values};
+pub(crate) use bands::Bands;
 pub use null::{Blocks, NullCopy};
+pub use plan::{Plan, Repeat, StatsOptions};
+pub use repeats::{Assessor, Outcome};
 pub use replicates::find_replicates;
 
 /// Calls `work` with the number, values and ranks of each row that is not constant, in parallel.

@@ -6,6 +6,7 @@ use std::ops::Range;
 use super::map_ranked;
 use crate::error::require;
 use crate::measures::Sorted;
+use crate::random::{Purpose, Random};
 use crate::{Instructions, Monitor, Result, Rows};
 
 /// Ranks are held in this many parts of one, so that a mean over up to 12 samples is exact.
@@ -53,7 +54,9 @@ impl Blocks {
         require!(samples == self.samples.len(), "The blocks do not match the matrix's samples.");
         let shuffled = map_ranked(rows, instructions, monitor, |row, values, sorted| {
             let parts = self.split(values, sorted);
-            let copy = |&number| self.deal(&parts, &mut Random::of([seed, number, row as u64]));
+            let copy = |&number| {
+                self.deal(&parts, &mut Random::new(Purpose::NullRow, &[seed, number, row as u64]))
+            };
             let wanted = numbers.iter().take_while(|_| monitor.check().is_ok());
             (row, wanted.map(copy).collect::<Vec<_>>())
         })?;
@@ -130,29 +133,5 @@ impl Rows for NullCopy {
         let mut dense = vec![0.0; self.samples];
         self.rows[row].iter().for_each(|&(sample, value)| dense[sample] = value);
         dense.into()
-    }
-}
-
-/// SplitMix64 (Steele et al. 2014). A library's shuffle may change with its version or the
-/// platform, and saved results must stay reproducible from their seed.
-struct Random(u64);
-
-impl Random {
-    fn of(keys: [u64; 3]) -> Self {
-        keys.into_iter().fold(Self(0), |mut random, key| Self(random.next() ^ key))
-    }
-
-    fn next(&mut self) -> u64 {
-        self.0 = self.0.wrapping_add(0x9E37_79B9_7F4A_7C15);
-        let mixed = (self.0 ^ self.0 >> 30).wrapping_mul(0xBF58_476D_1CE4_E5B9);
-        let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94D0_49BB_1331_11EB);
-        mixed ^ mixed >> 31
-    }
-
-    fn shuffle<T>(&mut self, items: &mut [T]) {
-        for last in (1..items.len()).rev() {
-            let chosen = (u128::from(self.next()) * (last as u128 + 1)) >> 64;
-            items.swap(last, chosen as usize);
-        }
     }
 }

@@ -1,0 +1,226 @@
+//! The pipeline again: on null copies of the TFs, and on halves of the samples.
+
+use std::sync::{Mutex, PoisonError};
+
+use rayon::prelude::*;
+
+use super::copies::{Copied, Copier};
+use super::{Bands, NullCluster, Repeat, StatsOptions};
+use crate::pipeline::Pass;
+use crate::{
+    Cluster, Error, Expression, Levels, Monitor, Network, Pipeline, Result, Selection, Whitening,
+};
+
+/// Null copies that are searched together share the preparation of the genes, but take memory.
+const BYTES_FOR_COPIES: usize = 256 << 20;
+/// Repeats that run side by side fill each other's serial parts, but take memory too.
+const BYTES_SIDE_BY_SIDE: usize = 1 << 30;
+
+/// Tests what a pipeline found for some TFs: [`plan`](Self::plan), [`repeat`](Self::repeat) and
+/// [`combine`](Self::combine). The repeats may be made in any order, and in other processes.
+#[derive(Clone, Copy)]
+pub struct Assessor<'a> {
+    pub pipeline: &'a Pipeline<'a>,
+    pub expression: &'a Expression<'a>,
+    pub tfs: &'a [usize],
+    pub options: &'a StatsOptions,
+}
+
+/// What one [`Repeat`] found.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Outcome {
+    Null {
+        number: u32,
+        clusters: Vec<NullCluster>,
+        weight_counts: Vec<u64>,
+    },
+    /// `labels` has each TF's cluster, from 1, or 0 for none.
+    Half {
+        number: u32,
+        labels: Vec<u32>,
+    },
+}
+
+impl Outcome {
+    pub fn repeat(&self) -> Repeat {
+        match *self {
+            Self::Null { number, .. } => Repeat::Null(number),
+            Self::Half { number, .. } => Repeat::Half(number),
+        }
+    }
+}
+
+impl Assessor<'_> {
+    /// The outcomes of some of the planned `repeats`, in their order. `levels` are those found.
+    pub fn repeat(
+        &self,
+        repeats: &[Repeat],
+        levels: &Levels,
+        monitor: &Monitor,
+    ) -> Result<Vec<Outcome>> {
+        self.pipeline.search.setup_for_lists(self.expression.matrix, self.tfs)?;
+        let (nulls, halves) = numbers(repeats);
+        // In about the time of a half.
+        let null_cost = 2 * nulls.len();
+        let share = null_cost as f64 / (null_cost + halves.len()).max(1) as f64;
+        let mut nulls = self.nulls(&nulls, levels, &monitor.part(share))?.into_iter();
+        let mut halves = self.halves(&halves, &monitor.part(1.0 - share))?.into_iter();
+        let next = |repeat: &Repeat| match repeat {
+            Repeat::Null(_) => nulls.next(),
+            Repeat::Half(_) => halves.next(),
+        };
+        Ok(repeats.iter().filter_map(next).collect())
+    }
+
+    /// At most, for these repeats on so many threads, if a network has about so many `edges`.
+    /// What the expression holds already is not counted.
+    pub fn bytes_needed(&self, repeats: &[Repeat], edges: usize, threads: usize) -> Result<usize> {
+        let ((nulls, halves), size) = (numbers(repeats), self.expression.matrix.size());
+        let (derived, mut kept, mut passing) = (&self.expression.derived, 0, 0);
+        if !halves.is_empty() {
+            kept = self.pipeline.bytes_for_profiles(size);
+            let lanes = self.lanes(self.bytes_for_half(threads)?, threads).min(halves.len());
+            passing = lanes * (self.bytes_for_half(threads)? + self.bytes_to_cluster(edges));
+        }
+        if !nulls.is_empty() {
+            kept = Whitening::bytes_needed(size);
+            let copies = self.copies_at_once(nulls.len());
+            let search =
+                self.pipeline.search.bytes_to_list(copies * self.tfs.len(), size, threads)?;
+            let clusters = self.lanes(0, threads).min(copies) * self.bytes_to_cluster(edges);
+            let bands = if derived.bands.get().is_some() { 0 } else { Bands::bytes_needed(size) };
+            // The copier holds as much as a copy, and drawing one may take twice that.
+            passing =
+                passing.max(bands).max((copies + 3) * self.bytes_per_copy() + search + clusters);
+        }
+        Ok(passing + if derived.whitening.get().is_some() { 0 } else { kept })
+    }
+
+    fn nulls(&self, numbers: &[u32], levels: &Levels, monitor: &Monitor) -> Result<Vec<Outcome>> {
+        if numbers.is_empty() {
+            return Ok(Vec::new());
+        }
+        let copier = Copier::new(self, &monitor.part(0.1))?;
+        let profiles = self.pipeline.profiles(self.expression, &monitor.part(0.0))?;
+        let lanes = self.lanes(0, rayon::current_num_threads());
+        let mut outcomes = Vec::new();
+        for batch in numbers.chunks(self.copies_at_once(numbers.len())) {
+            let each = 0.9 / numbers.len() as f64;
+            let draw = |&number: &u32| copier.copy(number, &monitor.part(0.25 * each));
+            let copies: Vec<Copied> = side_by_side(batch.iter().collect(), lanes, draw)?;
+            let rows: Vec<_> = copies.iter().map(Copied::profiles).collect();
+            let searching = monitor.part(0.65 * each * batch.len() as f64);
+            let tops =
+                self.pipeline.search.top_genes_of_copies(profiles, self.tfs, &rows, &searching)?;
+            let searched = batch.iter().zip(copies).zip(tops).collect();
+            outcomes.extend(side_by_side(searched, lanes, |((&number, copy), top)| {
+                let monitor = monitor.part(0.1 * each);
+                let found = self.pipeline.cluster(top, self.tfs, Pass::Null(levels), &monitor)?;
+                let statistics =
+                    self.statistics(&found.top, &found.clusters, Some(&copy), &monitor)?;
+                let brief = |(cluster, statistic): (&Cluster, f64)| NullCluster {
+                    copy: number,
+                    size: cluster.members.len(),
+                    mean_weight: cluster.mean_weight,
+                    statistic,
+                };
+                let clusters = found.clusters.iter().zip(statistics).map(brief).collect();
+                Ok(Outcome::Null { number, clusters, weight_counts: found.network.weight_counts() })
+            })?);
+        }
+        Ok(outcomes)
+    }
+
+    /// Whitened halves are not whitened again: the map from all samples has weakened what
+    /// replicates share, which is why those need not stay together.
+    fn halves(&self, numbers: &[u32], monitor: &Monitor) -> Result<Vec<Outcome>> {
+        if numbers.is_empty() {
+            return Ok(Vec::new());
+        }
+        if let Some(reason) = self.why_no_halves()? {
+            return Err(Error::Input(reason));
+        }
+        let profiles = self.pipeline.profiles(self.expression, &monitor.part(0.0))?;
+        let (units, threads) = (self.units()?, rayon::current_num_threads());
+        side_by_side(
+            numbers.to_vec(),
+            self.lanes(self.bytes_for_half(threads)?, threads),
+            |number| {
+                let monitor = monitor.part(1.0 / numbers.len() as f64);
+                let columns = units.half(self.options.seed, number);
+                let half = Selection::new(profiles, None, Some(&columns))?;
+                let top = self.pipeline.search.top_genes(&half, self.tfs, &monitor.part(0.9))?;
+                let found = self.pipeline.cluster(top, self.tfs, Pass::Half, &monitor.part(0.1))?;
+                let mut labels = vec![0; self.tfs.len()];
+                for (label, cluster) in (1..).zip(&found.clusters) {
+                    cluster.members.iter().for_each(|&tf| labels[tf as usize] = label);
+                }
+                Ok(Outcome::Half { number, labels })
+            },
+        )
+    }
+
+    fn bytes_per_copy(&self) -> usize {
+        self.tfs.len()
+            * self.expression.matrix.size().1
+            * Copier::bytes_per_value(self.pipeline.profiles)
+    }
+
+    /// The size that splits so many copies into the fewest equal batches.
+    fn copies_at_once(&self, copies: usize) -> usize {
+        let lists =
+            self.pipeline.search.bytes_for_lists(self.tfs.len(), self.expression.matrix.size().0);
+        let most = BYTES_FOR_COPIES / (self.bytes_per_copy() + lists).max(1);
+        copies.div_ceil(copies.div_ceil(most.max(1)))
+    }
+
+    fn bytes_for_half(&self, threads: usize) -> Result<usize> {
+        let (genes, samples) = self.expression.matrix.size();
+        let largest = samples - self.units()?.smallest_half();
+        self.pipeline.search.bytes_to_list(self.tfs.len(), (genes, largest), threads)
+    }
+
+    fn bytes_to_cluster(&self, edges: usize) -> usize {
+        let (Pipeline { search, clustering, .. }, tfs) = (self.pipeline, self.tfs.len());
+        let entries = tfs * search.k.min(self.expression.matrix.size().0);
+        Network::bytes_needed(entries, edges).max(clustering.algorithm.bytes_needed(tfs, edges))
+    }
+
+    /// How many repeats run side by side, if each needs `bytes` beside a network of all pairs.
+    fn lanes(&self, bytes: usize, threads: usize) -> usize {
+        let each = bytes + self.bytes_to_cluster(self.tfs.len().pow(2) / 2);
+        let most = if self.pipeline.grouping.is_some() { 1 } else { threads.max(1) };
+        (BYTES_SIDE_BY_SIDE / each.max(1)).clamp(1, most)
+    }
+}
+
+/// Those of the null copies, and those of the halves.
+fn numbers(repeats: &[Repeat]) -> (Vec<u32>, Vec<u32>) {
+    let (mut nulls, mut halves) = (Vec::new(), Vec::new());
+    for repeat in repeats {
+        match *repeat {
+            Repeat::Null(number) => nulls.push(number),
+            Repeat::Half(number) => halves.push(number),
+        }
+    }
+    (nulls, halves)
+}
+
+/// Maps `items` in order, with at most `lanes` under way. A parallel iterator would set no such
+/// limit, as a thread that waits for its own subtasks starts further items.
+fn side_by_side<T: Send, R: Send>(
+    items: Vec<T>,
+    lanes: usize,
+    work: impl Fn(T) -> Result<R> + Sync,
+) -> Result<Vec<R>> {
+    let queue = Mutex::new(items.into_iter().enumerate());
+    let waiting = || queue.lock().unwrap_or_else(PoisonError::into_inner);
+    let lane = |_| {
+        let done = std::iter::from_fn(|| waiting().next()).map(|(at, item)| Ok((at, work(item)?)));
+        done.collect::<Result<Vec<_>>>().inspect_err(|_| waiting().by_ref().for_each(drop))
+    };
+    let lanes: Vec<_> = (0..lanes).into_par_iter().map(lane).collect::<Result<_>>()?;
+    let mut done: Vec<_> = lanes.into_iter().flatten().collect();
+    done.sort_unstable_by_key(|&(at, _)| at);
+    Ok(done.into_iter().map(|(_, outcome)| outcome).collect())
+}
