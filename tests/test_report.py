@@ -251,7 +251,9 @@ def test_awkward_names_stay_text_in_the_report(browser, awkward, awkward_names, 
 def test_awkward_names_stay_text_in_the_files(awkward, awkward_names, tmp_path):
     folder = awkward.save(tmp_path / "out")
     assert tfc.load(folder) == awkward
-    assert set(awkward_names) <= set(nx.read_graphml(folder / "network.graphml"))
+    assert set(awkward_names) <= {
+        name for _, name in nx.read_graphml(folder / "network.graphml").nodes(data="name")
+    }
     for file in [*folder.glob("*.tsv"), folder / "clusters.gmt"]:
         with file.open(newline="") as lines:
             cells = [cell for row in csv.reader(lines, delimiter="\t") for cell in row]

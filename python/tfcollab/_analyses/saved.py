@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import pandas as pd
 
@@ -14,16 +14,16 @@ from .._core import __version__
 from .storable import as_json, storable
 
 BINARY = {"suffix": ".npz"}
-"""Field metadata for a labelled matrix of floats, too large to be worth saving as text."""
+"""Field metadata for a table that is never worth saving as text."""
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Saved:
     """An analysis that saves, loads, pickles and compares by its dataclass fields.
 
-    A field that holds a DataFrame is saved as ``<field>.tsv``, and any other in run.json. Values
-    take their saved form on construction, so a loaded analysis equals the original. A field
-    added later needs a default, so that older folders still load.
+    A field that holds a DataFrame is saved as ``<field>.tsv`` or ``.npz``, and any other in
+    run.json. Values take their saved form on construction, so a loaded analysis equals the
+    original. A field added later needs a default, so that older folders still load.
     """
 
     package_version: str = __version__
@@ -37,6 +37,15 @@ class Saved:
         for name, value in vars(self).items():
             is_table = isinstance(value, pd.DataFrame)
             object.__setattr__(self, name, storable(value) if is_table else as_json(value))
+
+    @classmethod
+    def _from_stored(cls, values: dict[str, Any]) -> Self:
+        """From tables that have their saved form already, which takes long to confirm."""
+        tables = {name: value for name, value in values.items() if isinstance(value, pd.DataFrame)}
+        others: dict[str, Any] = values | dict.fromkeys(tables)
+        analysis = cls(**others)
+        vars(analysis).update(tables)
+        return analysis
 
     def __eq__(self, other: object) -> bool:
         if type(other) is not type(self):
@@ -52,14 +61,15 @@ class Saved:
     ) -> Path:
         """Write a folder of tables and run.json, which :func:`tfcollab.load` reads back.
 
-        The folder appears whole or not at all.
+        The folder holds whole results or none.
 
         Parameters
         ----------
         path
             A new or empty folder.
         overwrite
-            Also accept a folder of earlier results, and replace those. Other files in it are kept.
+            Also accept a folder of earlier results, and replace those. Tables that were edited,
+            inputs and all other files are kept; standard error says if one gets a new name.
         extras
             Functions that write further files into the folder they are given, before it appears.
 

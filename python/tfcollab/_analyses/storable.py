@@ -40,6 +40,11 @@ def _storable_column(column: pd.Series[Any]) -> pd.Series[Any]:
     if column.dtype == TEXT and infer_dtype(column, skipna=False) == "string":
         return column
     column = column.infer_objects() if column.dtype == object else column
+    if column.dtype in (np.float16, np.longdouble):  # pandas supports neither in full.
+        return column.astype(float)
+    if column.dtype.kind == "f" and not isinstance(column.dtype, np.dtype):
+        # A nullable column can hold both NaN and NA, and a file has one kind of gap.
+        return column.mask(np.isnan(column.to_numpy(float, na_value=np.nan)))
     if column.dtype.kind in "biuf":
         return column
     if isinstance(column.dtype, pd.CategoricalDtype):

@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 _OF_CLUSTER = ["q_value", "significant", "stability", "stable", "explained_by", "confounded"]
 _GRAPHML_TYPES = {"b": "boolean", "i": "int", "f": "double"}
 _NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+# A node's id is an NMTOKEN. Other characters become _xHHHH_, and its `name` has the real id.
+_NOT_IN_ID = re.compile(r"[^A-Za-z0-9._:-]|_(?=x[0-9A-F]{4})")
 _ENTITIES = {ord(character): f"&#{ord(character)};" for character in '&<>"\t\n\r'}
 MOST_LINKS = 500_000
 
@@ -42,7 +44,7 @@ def write_graphml(result: Result, path: Path) -> None:
     ]
     keys += [_key("edge", "weight", "int"), _key("edge", "within_cluster", "boolean")]
     cells = [_data(column).reindex(ids, fill_value="").tolist() for column in attributes.values()]
-    names = [_xml(tf) for tf in ids]
+    names = [_NOT_IN_ID.sub(lambda found: f"_x{ord(found[0]):04X}_", tf) for tf in ids]
 
     links = links_of(result)
     ends, weights = edge_ends(links, ids), links["weight"].to_numpy()
@@ -77,6 +79,8 @@ def _data(column: pd.Series[Any]) -> pd.Series[str]:
 
 def _xml(text: str) -> str:
     """Characters that XML cannot hold at all are spelled out, as in Python."""
+    if text.isalnum():
+        return text
     return _NOT_IN_XML.sub(lambda found: repr(found[0])[1:-1], text).translate(_ENTITIES)
 
 

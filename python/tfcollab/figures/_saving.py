@@ -13,6 +13,7 @@ from .._analyses.evaluate import Evaluation
 from .._analyses.result import Result
 from .._analyses.saved import Saved
 from .._base.errors import InputError
+from .._output.saving.folder import drafted_in, flush
 from .._output.views.comparisons import drawn_settings
 from .._output.views.expression import Expression
 from ._canvas import Figure
@@ -47,7 +48,7 @@ def save_all(
     clusters
         The clusters that get figures of their own; by default the three most credible.
     overwrite
-        Replace files of the same names.
+        Replace files of the same names, once all figures are drawn.
 
     Returns
     -------
@@ -65,8 +66,12 @@ def save_all(
             "(overwrite=True in Python)."
         )
     folder.mkdir(parents=True, exist_ok=True)
-    for file, draw in files.items():
-        draw().savefig(file)
+    with drafted_in(folder) as draft:
+        for file, draw in files.items():
+            draw().savefig(draft / file.name)
+        flush(draft)
+        for file in files:
+            (draft / file.name).replace(file)
     return list(files)
 
 

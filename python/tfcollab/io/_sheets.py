@@ -24,7 +24,9 @@ def read_samples(samples: Any) -> pd.DataFrame:
     if isinstance(samples, pd.DataFrame):
         if isinstance(samples.index, pd.RangeIndex) and samples.index.start:
             samples = samples.set_axis(pd.Index(samples.index.tolist(), name=samples.index.name))
-        return with_index(samples)
+        # pandas cannot look up values of half precision.
+        halves = samples.columns[samples.dtypes == "float16"]
+        return with_index(samples.astype(dict.fromkeys(halves, float)))
     if not isinstance(samples, str | PathLike):
         raise InputError("samples must be a file or a DataFrame with a row for each sample.")
     path = Path(samples).expanduser()
@@ -45,7 +47,7 @@ def read_samples(samples: Any) -> pd.DataFrame:
 def typed(column: pd.Series[Any]) -> pd.Series[Any]:
     """A column of text with its missing values marked, as numbers if all of them are."""
     if pd.api.types.infer_dtype(column) != "string":
-        return column
+        return column.astype(float) if column.dtype == "float16" else column
     # "None" is a treatment, and 007 is a name.
     column = column.mask(column.str.casefold().isin(set(MISSING) - {"none"}))
     cells = column.dropna()

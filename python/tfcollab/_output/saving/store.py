@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Callable, Iterable
 from dataclasses import fields
 from os import PathLike
@@ -41,7 +42,8 @@ def save(
 ) -> Path:
     """See :meth:`Saved.save`."""
     values, tables = {}, {}
-    with whole_folder(path, overwrite=overwrite) as folder:
+    is_input = json.dumps(analysis.inputs).__contains__
+    with whole_folder(path, overwrite=overwrite, is_input=is_input) as folder:
         for item in fields(analysis):
             value = getattr(analysis, item.name)
             if isinstance(value, pd.DataFrame):
@@ -92,7 +94,7 @@ def load(path: str | PathLike[str]) -> Any:
             if sha256(file) != record["files"][file.name]:
                 raise InputError(f"{file} has changed since it was saved. Restore it or run again.")
             values[name] = read_table(file, layout)
-        return kind(**migrated(values, record["format_version"]))
+        return kind._from_stored(migrated(values, record["format_version"]))
     except OSError as error:
         raise InputError(f"Cannot read {error.filename}: {error.strerror}.") from None
     except InputError:

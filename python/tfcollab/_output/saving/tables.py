@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import io
+import json
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from ..._analyses.storable import TEXT, is_matrix, storable
 from ..._base.spreadsheets import as_text_cell
@@ -14,22 +17,26 @@ from ..._base.spreadsheets import as_text_cell
 Layout = dict[str, Any]
 """What a file does not say about its table, kept in run.json."""
 
+MOST_ROWS_AS_TEXT = 1_000_000
+"""About what a spreadsheet can show."""
 _CELLS_AT_ONCE = 500_000
 
 
 def write_table(table: pd.DataFrame, path: Path) -> Layout:
-    """Write a storable table as tab-separated UTF-8, or one of floats as NumPy's ``.npz``."""
+    """Write a storable table as tab-separated UTF-8 or, if asked or too long, as ``.npz``."""
+    if len(table) > MOST_ROWS_AS_TEXT:
+        path = path.with_suffix(".npz")
     indexed = not isinstance(table.index, pd.RangeIndex)
     layout: Layout = {"file": path.name, "indexed": indexed, "index_name": table.index.name}
-    if path.suffix == ".npz":
-        rows, names = (np.array(labels.tolist(), dtype=str) for labels in table.axes)
-        np.savez(path, values=table.to_numpy(np.float64), rows=rows, columns=names)
-        return layout
+    if path.suffix == ".npz" and is_matrix(table) and table.index.dtype == TEXT:
+        return layout | _write_matrix(table, path)
 
     columns = [table.index.to_series(name=table.index.name or "")] if indexed else []
-    matrix = table.to_numpy() if is_matrix(table) else None
+    matrix = table.to_numpy() if is_matrix(table) and path.suffix != ".npz" else None
     columns += [column for _, column in table.items()] if matrix is None else []
-    described = [_describe(column) for column in columns]
+    if path.suffix == ".npz":
+        return layout | {"columns": _write_arrays(columns, path)}
+    described = [_describe(column) | {"gaps": column.hasnans} for column in columns]
     if matrix is not None:
         described += [{"name": name, "type": "float64"} for name in table.columns]
     step = max(_CELLS_AT_ONCE // max(len(described), 1), 1)
@@ -45,10 +52,61 @@ def write_table(table: pd.DataFrame, path: Path) -> Layout:
     return {**layout, "columns": described}
 
 
+def _write_matrix(table: pd.DataFrame, path: Path) -> Layout:
+    labels = {"rows": table.index.tolist(), "columns": table.columns.tolist()}
+    arrays: dict[str, Any] = {axis: np.array(names, dtype=str) for axis, names in labels.items()}
+    np.savez(path, values=table.to_numpy(np.float64), **arrays)
+    # NumPy drops a NUL at the end of a name.
+    return {f"exact_{a}": names for a, names in labels.items() if arrays[a].tolist() != names}
+
+
+def _write_arrays(columns: list[pd.Series[Any]], path: Path) -> list[Layout]:
+    """Numbers are an array each, and anything else is positions in a list of its values."""
+    arrays: dict[str, Any] = {}
+    for n, column in enumerate(columns):
+        if isinstance(column.dtype, np.dtype) and column.dtype.kind in "biuf":
+            arrays[f"column_{n}"] = _narrowed(column.to_numpy())
+        else:
+            codes, distinct = _coded(column)
+            arrays[f"column_{n}"] = _narrowed(codes)
+            arrays[f"values_{n}"] = np.bytes_(json.dumps(distinct))
+    np.savez(path, **arrays)
+    return [_describe(column) for column in columns]
+
+
+def _narrowed(values: NDArray[Any]) -> NDArray[Any]:
+    if values.dtype.kind != "i":
+        return values
+    reach = max(int(values.max(initial=0)), -int(values.min(initial=0)) - 1)
+    return values.astype(np.min_scalar_type(-reach - 1), copy=False)
+
+
+def _coded(column: pd.Series[Any]) -> tuple[NDArray[Any], list[Any]]:
+    """Each cell's position among the distinct values; -1 for a gap."""
+    if column.dtype != object and getattr(column.dtype, "storage", None) != "python":
+        codes, distinct = pd.factorize(column)
+        return codes, distinct.tolist()
+    # pandas would compare these texts only up to a NUL. A long column repeats the same few
+    # objects, which are quicker to tell apart by address than by content.
+    cells, codes = np.asarray(column.array), np.empty(len(column), np.int32)
+    position: dict[str, int] = {}
+    for start in range(0, len(cells), _CELLS_AT_ONCE):
+        part = cells[start : start + _CELLS_AT_ONCE]
+        objects, addresses = pd.factorize(np.frombuffer(part.tobytes(), np.intp), size_hint=1024)
+        examples = np.empty(len(addresses), np.intp)
+        examples[objects] = np.arange(len(part))
+        found = [
+            position.setdefault(text, len(position)) if isinstance(text, str) else -1
+            for text in part[examples].tolist()
+        ]
+        codes[start : start + len(part)] = np.array(found, np.int32)[objects]
+    return codes, list(position)
+
+
 def _describe(column: pd.Series[Any]) -> Layout:
     if column.dtype.kind in "biuf":
         return {"name": column.name, "type": str(column.dtype)}
-    about: Layout = {"name": column.name, "type": "text", "gaps": column.hasnans}
+    about: Layout = {"name": column.name, "type": "text"}
     if isinstance(column.dtype, pd.CategoricalDtype):
         about |= {"categories": column.cat.categories.tolist(), "ordered": column.cat.ordered}
     return about
@@ -56,61 +114,92 @@ def _describe(column: pd.Series[Any]) -> Layout:
 
 def _cells(column: pd.Series[Any], about: Layout) -> list[str]:
     """Each distinct value is formatted once. A gap has code -1, and becomes an empty cell."""
-    codes, distinct = pd.factorize(column)
+    codes, distinct = _coded(column)
     if about["type"] != "text":
-        cells = list(map(repr, distinct.tolist()))
+        cells = list(map(repr, distinct))
     else:
         empty_text = "'" if about["gaps"] else ""
-        cells = [as_text_cell(text) or empty_text for text in distinct.tolist()]
+        cells = [as_text_cell(text) or empty_text for text in distinct]
     formatted: list[str] = np.array([*cells, ""], dtype=object)[codes].tolist()
     return formatted
 
 
 def read_table(path: Path, layout: Layout) -> pd.DataFrame:
     """Undo :func:`write_table`."""
-    if path.suffix == ".npz":
+    if "columns" not in layout:
         with np.load(path) as arrays:
-            rows = pd.Index(arrays["rows"].tolist(), dtype=TEXT, name=layout["index_name"])
-            return pd.DataFrame(arrays["values"], index=rows, columns=arrays["columns"].tolist())
+            rows, names = (
+                layout.get(f"exact_{a}", arrays[a].tolist()) for a in ("rows", "columns")
+            )
+            index = pd.Index(rows, dtype=TEXT, name=layout["index_name"])
+            return pd.DataFrame(arrays["values"], index=index, columns=names)
 
     described = layout["columns"]
     if not described:
         return storable(pd.DataFrame())
-    cells = pd.read_csv(
-        path,
-        sep="\t",
-        header=0,
-        names=range(len(described)),
-        # As "category", pandas 3.1 would read the id 007 as 7.
-        dtype={n: np.int64 if c["type"] == "int64" else object for n, c in enumerate(described)},
-        na_filter=False,
-        skip_blank_lines=False,
-    )
-    first = int(layout["indexed"])
-    own = described[first:]
-    if {about["type"] for about in own} == {"float64"}:
-        texts = cells.iloc[:, first:].to_numpy()
-        table = pd.DataFrame(np.where(texts == "", "nan", texts).astype(float))
-    else:
-        parsed = {n: _parse(cells[n], about) for n, about in enumerate(own, first)}
-        table = pd.DataFrame(parsed, index=pd.RangeIndex(len(cells)), copy=False)
-    if first:
-        table.index = pd.Index(_parse(cells[0], described[0])).rename(layout["index_name"])
+    table = (_read_arrays if path.suffix == ".npz" else _read_text)(path, described)
+    if layout["indexed"]:
+        table = table.set_index(table.columns[0]).rename_axis(layout["index_name"])
+    own = described[layout["indexed"] :]
     table.columns = pd.Index([about["name"] for about in own], dtype=TEXT)
     return table
 
 
+def _read_arrays(path: Path, described: list[Layout]) -> pd.DataFrame:
+    with np.load(path) as arrays:
+        columns = {
+            n: _decoded(arrays[f"column_{n}"], json.loads(arrays[f"values_{n}"].item()), about)
+            if f"values_{n}" in arrays
+            else arrays[f"column_{n}"].astype(about["type"], copy=False)
+            for n, about in enumerate(described)
+        }
+    return pd.DataFrame(columns, copy=False)
+
+
+def _read_text(path: Path, described: list[Layout]) -> pd.DataFrame:
+    with path.open("rb") as file:
+        has_nul = any(b"\0" in part for part in iter(lambda: file.read(2**20), b""))
+    native = {n: c["type"] for n, c in enumerate(described) if c["type"] in ("int64", "float64")}
+    gaps: Any = {n: [""] for n, kind in native.items() if kind == "float64"}
+    with pd.read_csv(
+        # The parser ends a cell at a NUL, so a byte that UTF-8 never uses stands in for it.
+        io.BytesIO(path.read_bytes().replace(b"\0", b"\xff")) if has_nul else path,
+        encoding_errors="surrogateescape",
+        sep="\t",
+        header=0,
+        names=range(len(described)),
+        # As "category", pandas 3.1 would read the id 007 as 7.
+        dtype={n: native.get(n, object) for n in range(len(described))},
+        float_precision="round_trip",
+        keep_default_na=False,
+        na_values=gaps,
+        skip_blank_lines=False,
+        chunksize=MOST_ROWS_AS_TEXT,  # Format 1 has longer tables.
+    ) as reader:
+        parts = []
+        for part in reader:
+            for n in range(len(described)) - native.keys():
+                part[n] = _parse(part[n], described[n]).set_axis(part.index)
+            parts.append(part)
+    return pd.concat(parts, ignore_index=True) if parts[1:] else parts[0].reset_index(drop=True)
+
+
 def _parse(cells: pd.Series[Any], about: Layout) -> pd.Series[Any]:
-    kind = about["type"]
-    if kind == "int64":
-        return cells
-    codes, distinct = pd.factorize(cells)
-    if kind == "text":
+    codes, distinct = _coded(cells)
+    if about["type"] == "text":
         empty = np.nan if about["gaps"] else ""
-        values = pd.Series([c.removeprefix("'") if c else empty for c in distinct], dtype=TEXT)
-        if "categories" in about:
-            values = values.astype(pd.CategoricalDtype(about["categories"], about["ordered"]))
-    else:
-        parse = {"b": "True".__eq__, "f": float}.get(pd.api.types.pandas_dtype(kind).kind, int)
-        values = pd.Series([parse(cell) if cell else None for cell in distinct], dtype=kind)
-    return pd.Series(values.array.take(codes), dtype=values.dtype, copy=False)
+        texts = [c.removeprefix("'").replace("\udcff", "\0") if c else empty for c in distinct]
+        return _decoded(codes, texts, about)
+    kind = pd.api.types.pandas_dtype(about["type"]).kind
+    parse = {"b": "True".__eq__, "f": float}.get(kind, int)
+    return _decoded(codes, [parse(cell) if cell else None for cell in distinct], about)
+
+
+def _decoded(codes: NDArray[Any], distinct: list[Any], about: Layout) -> pd.Series[Any]:
+    if (codes < 0).any():
+        distinct = [*distinct, np.nan if about["type"] == "text" else None]
+    values = pd.Series(distinct, dtype=TEXT if about["type"] == "text" else about["type"])
+    if "categories" in about:
+        values = values.astype(pd.CategoricalDtype(about["categories"], about["ordered"]))
+    cells = values.to_numpy() if values.dtype == object else values.array
+    return pd.Series(cells[codes], dtype=values.dtype, copy=False)
