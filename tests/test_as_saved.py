@@ -11,7 +11,7 @@ from scipy import sparse, stats
 
 import tfcollab as tfc
 from tfcollab import _core
-from tfcollab.io._gene_sets import read_gene_sets
+from tfcollab._interpret.annotation import annotate
 
 RANDOM = np.random.default_rng(0)
 ENSEMBL = [f"ENSG{n:011}" for n in range(200)]
@@ -159,8 +159,9 @@ def test_a_stray_column_or_row_does_not_get_data_logged_twice():
 @pytest.mark.parametrize("row", ["{g}\t{t}\twall\tIEA", "wall\t{t}\t{g}", "{g},{t},wall,"])
 def test_gene_set_tables_with_other_columns(row, file):
     lines = [row.format(g=gene, t="GO:0009834") for gene in ENSEMBL[:5]]
-    sets = read_gene_sets(file("\n".join(lines)), ENSEMBL.__contains__)
-    assert sets.genes == {"GO:0009834": ENSEMBL[:5]} and sets.descriptions == {"GO:0009834": "wall"}
+    sets = annotate(file("\n".join(lines)), pd.DataFrame({"symbol": ""}, index=ENSEMBL))
+    assert sets.terms.to_numpy().tolist() == [["GO:0009834", "wall"]]
+    assert sets.holds.indices.tolist() == [0, 1, 2, 3, 4]
 
 
 def test_batches_leave_sparse_zeros_at_zero():

@@ -124,7 +124,7 @@ def test_gene_sets_read_alike_in_every_form(tmp_path, name, content):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("set\tabout\tx\ty\tz\n", "The sets name x, y, z; the matrix has g1"),
+        ("set\tabout\tx\ty\tz\n", "The sets name 'x', 'y', 'z'; the matrix has 'g2'"),
         ("g1\ng2\ng3\n", "must be a GMT file, or a table"),
         ("", "is empty"),
     ],

@@ -24,7 +24,7 @@ def network_fields(network: Network, found: Clustering, labels: pd.DataFrame) ->
 
 def cluster_tables(found: Clustering, labels: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The clusters and their members, with the TFs' symbols."""
-    members = found.members.join(labels, on="tf").astype({"tf": str})
+    members = found.members.join(labels[["symbol", "family"]], on="tf").astype({"tf": str})
     names = members["symbol"].where(members["symbol"] != "", members["tf"]).tolist()
     spans = zip(found.sizes.cumsum(), found.sizes, strict=True)
     listed = pd.Series([", ".join(names[end - size : end]) for end, size in spans], dtype=object)

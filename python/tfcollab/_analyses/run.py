@@ -23,7 +23,7 @@ from .._interpret.shortlist import shortlist
 from .._method.network import Network
 from .._method.pipeline import SEARCHING, Pipeline
 from .._method.top_genes import TopGenes
-from .._prepare import Prepared, prepare
+from .._prepare import Prepared, prepare, require_network
 from .._stats import Blocks, assess, blocks_of, searches_for
 from .checksums import checksums
 from .fields import cluster_tables, network_fields, with_columns
@@ -55,6 +55,7 @@ def run(expression: Any, tfs: Any, **options: Unpack[RunOptions]) -> Result:
     [1, 1]
     """
     data = prepare(expression, tfs, **only(PrepareOptions, options))
+    require_network(data)
     gene_sets, show = options["gene_sets"], options["progress"]
     annotation = None if gene_sets is None else annotate(gene_sets, data.labels)
     pipeline = Pipeline(data.matrix, data.tfs, options)

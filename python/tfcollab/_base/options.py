@@ -85,6 +85,8 @@ class Clustering(TypedDict, total=False):
     edge_threshold: Has[float | None, _clusters(
         Number(), "The weight that a link must exceed.",
         otherwise="the mean weight plus one standard deviation, and at most k / 2")]
+    edge_level: Has[float | None, _clusters(
+        Number(0), "That weight, as standard deviations above the mean weight.", None)]
     weight_share: Has[float, _clusters(
         Number(), "The part of cohesion, and of msga's choices, that is weight and not density.")]
     link_levels: Has[tuple[float, float, float], _clusters(

@@ -17,3 +17,8 @@ def as_text_cell(text: str) -> str:
     if _NEEDS_APOSTROPHE.match(text):
         text = "'" + text
     return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
+
+
+def from_text_cell(cell: str) -> str:
+    """Without an apostrophe that :func:`as_text_cell` would have added."""
+    return cell[1:] if cell[:1] == "'" and _NEEDS_APOSTROPHE.match(cell, 1) else cell

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from itertools import islice
 
 
@@ -20,3 +20,10 @@ def some(names: Collection[object], most: int = 5) -> str:
 def listed(words: Sequence[str]) -> str:
     """For example "a, b and c"."""
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def examples(ids: Iterable[object]) -> str:
+    """Three from across the ids, since the first ones of a file are often untypical."""
+    names = sorted(set(map(str, ids)) - {""})
+    spread = dict.fromkeys(names[len(names) * at // 4] for at in (1, 2, 3) if names)
+    return ", ".join(repr(name[:40]) for name in spread)

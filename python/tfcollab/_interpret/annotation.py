@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import hashlib
 from dataclasses import dataclass
-from itertools import chain
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -16,7 +15,7 @@ from numpy.typing import NDArray
 from .._base.digests import file_checksum
 from .._base.errors import InputError
 from .._base.wording import count, some
-from .._prepare.matching import AMBIGUOUS, Lookup, gene_key
+from .._prepare.gene_names import GeneNames
 from ..io._gene_sets import read_gene_sets
 
 if TYPE_CHECKING:
@@ -38,45 +37,35 @@ class Annotation:
 
 
 def annotate(gene_sets: Any, labels: pd.DataFrame) -> Annotation:
-    """Read gene sets, and find their genes in ``labels`` by id or else by symbol."""
-    ids = labels.index.astype(str).tolist()
-    by_id, by_symbol = Lookup(ids, gene_key), Lookup(labels["symbol"].tolist(), gene_key, ids)
-
-    def find(name: str) -> str:
-        return by_id.find(name) or by_symbol.find(name)
-
-    sets = read_gene_sets(gene_sets, lambda name: find(name) not in ("", AMBIGUOUS))
-    terms = sorted(sets.genes)
-    sizes = [len(sets.genes[term]) for term in terms]
-    listed = np.fromiter(chain(*map(sets.genes.__getitem__, terms)), object, sum(sizes))
-    codes, names = pd.factorize(listed)
-    rows = pd.Index(ids).get_indexer(pd.Index([find(name) for name in names]))[codes]
-    known = rows >= 0
-    holds = ones(np.arange(len(terms)).repeat(sizes)[known], rows[known], len(terms), len(ids))
-
-    usable = np.diff(holds.indptr) >= SMALLEST_SET
-    if not usable.any():
+    """Read gene sets, and find their genes in ``labels`` by id, symbol or alias."""
+    names = GeneNames.of_labels(labels)
+    sets = names.within(read_gene_sets(gene_sets, names.find), "the gene sets")
+    usable = np.flatnonzero(np.diff(sets.holds.indptr) >= SMALLEST_SET)
+    if not len(usable):
         raise InputError(
-            f"No gene set holds {SMALLEST_SET} genes of the matrix. The sets name "
-            f"{some(names, 3) or 'no gene'}; the matrix has {some(ids, 3)}. Give a GMT file or "
-            "a table of genes and terms with these ids, or add a table of symbols."
+            f"No gene set holds {SMALLEST_SET} genes of the matrix: the largest of "
+            f"{count(len(sets.terms), 'set')} ({some(sets.terms, 3)}) has "
+            f"{np.diff(sets.holds.indptr).max(initial=0)}."
         )
-    table = pd.DataFrame({"term": terms})[usable].reset_index(drop=True)
+    table = pd.DataFrame({"term": np.array(sets.terms, dtype=object)[usable]})
     table["description"] = [sets.descriptions.get(term, "") for term in table["term"]]
-    holds = holds[np.flatnonzero(usable)]
+    holds = sets.holds[usable].astype(np.int32)
     annotated = np.count_nonzero(np.bincount(holds.indices))
-    covered = f"{annotated:,} of the {len(ids):,} genes analysed"
+    covered = f"{annotated:,} of the {len(labels):,} genes analysed"
     few = [f"The gene sets cover only {covered}, so enrichment can miss much."]
-    step = f"Using {count(len(table), 'gene set')} of {len(terms):,}, which cover {covered}."
-    warnings = few if annotated < FEW_ANNOTATED * len(ids) else []
-    return Annotation(table, holds, _checksum(gene_sets, table, holds), step, warnings)
+    using = f"Using {count(len(table), 'gene set')} of {len(sets.terms):,}, which cover {covered}."
+    warnings = sets.warnings + few * bool(annotated < FEW_ANNOTATED * len(labels))
+    source = _checksum(gene_sets, table, holds)
+    return Annotation(table, holds, source, " ".join([using, *sets.steps]), warnings)
 
 
 def _checksum(source: Any, terms: pd.DataFrame, holds: csr_array) -> dict[str, Any]:
     if isinstance(source, str | PathLike) and (path := Path(source).expanduser()).is_file():
         return file_checksum(path)
-    as_used = repr((terms.to_numpy().tolist(), holds.indptr.tolist(), holds.indices.tolist()))
-    return {"file": None, "sha256": hashlib.sha256(as_used.encode()).hexdigest()}
+    digest = hashlib.sha256(repr(terms.to_numpy().tolist()).encode())
+    for part in (holds.indptr, holds.indices):
+        digest.update(part.astype("<i8").data)
+    return {"file": None, "sha256": digest.hexdigest()}
 
 
 def ones(rows: NDArray[Any], columns: NDArray[Any], height: int, width: int) -> csr_array:

@@ -10,7 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from .._base import fdr
-from .._base.chunks import Floats
+from .._base.chunks import Floats, row_blocks
 from .._base.fdr import SIGNIFICANT
 from .annotation import SMALLEST_SET, Annotation, ones
 from .names import shown_names
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     pass
 
 Counts = NDArray[np.int64]
+_PAIRS_AT_ONCE = 2**20
 METHOD = (
     f"To describe a cluster, its shared genes (those listed by at least {SHARED_BY:.0%} of its "
     "TFs, and by two or more) and its TFs were compared with gene sets by the one-sided "
@@ -63,19 +64,26 @@ def _enriched(
     # A term that covers most genes, such as the root of an ontology, says nothing.
     tested = (set_sizes >= SMALLEST_SET) & (2 * set_sizes <= total)
 
-    overlaps = (drawn @ holds.T).tocoo()
-    cluster, term, overlap = overlaps.row, overlaps.col, overlaps.data.astype(np.int64)
-    # At or below its expectation an overlap has p >= 1/2, which cannot change a small q-value.
-    above = tested[term] & (overlap * total > set_sizes[term] * query_sizes[cluster])
-    cluster, term, overlap = cluster[above], term[above], overlap[above]
-    cases = np.stack([overlap, set_sizes[term], query_sizes[cluster]])
-    starts = np.searchsorted(cluster, np.arange(len(query_sizes) + 1))
-    p_value, q_value = _tails(cases, total, starts, tested.sum())
+    by_gene, found = holds.T.tocsr(), []
+    for block in row_blocks(len(query_sizes), len(set_sizes), _PAIRS_AT_ONCE):
+        overlaps = (drawn[block] @ by_gene).tocoo()
+        cluster, term = overlaps.row + block.start, overlaps.col
+        overlap = overlaps.data.astype(np.int64)
+        # At or below its expectation an overlap has p >= 1/2, which cannot change a small q-value.
+        above = tested[term] & (overlap * total > set_sizes[term] * query_sizes[cluster])
+        cluster, term, overlap = cluster[above], term[above], overlap[above]
+        cases = np.stack([overlap, set_sizes[term], query_sizes[cluster]])
+        starts = np.searchsorted(cluster, block.start + np.arange(overlaps.shape[0] + 1))
+        p_value, q_value = _tails(cases, total, starts, tested.sum())
+        kept = (q_value <= SIGNIFICANT) & (overlap >= 2)
+        found.append([column[kept] for column in (cluster, term, overlap, p_value, q_value)])
+    cluster, term, overlap, p_value, q_value = map(np.concatenate, zip(*found, strict=True))
 
-    kept = (q_value <= SIGNIFICANT) & (overlap >= 2)
-    cluster, term, overlap = cluster[kept], term[kept], overlap[kept]
-    both = drawn[cluster].multiply(holds[term]).tocsr().sorted_indices()
-    names = shown_names(background)[both.indices].tolist()
+    names, listed = shown_names(background), []
+    for block in row_blocks(len(term), set_sizes[term].max(initial=0), _PAIRS_AT_ONCE):
+        both = drawn[cluster[block]].multiply(holds[term[block]]).tocsr().sorted_indices()
+        shown = names[both.indices].tolist()
+        listed += [", ".join(shown[a:b]) for a, b in pairwise(both.indptr)]
     return pd.DataFrame(
         {
             "cluster": cluster.astype(np.int64),
@@ -86,9 +94,9 @@ def _enriched(
             "set_size": set_sizes[term],
             "background": total,
             "fold_enrichment": overlap * total / (set_sizes[term] * query_sizes[cluster]),
-            "p_value": p_value[kept],
-            "q_value": q_value[kept],
-            "genes": np.array([", ".join(names[a:b]) for a, b in pairwise(both.indptr)], object),
+            "p_value": p_value,
+            "q_value": q_value,
+            "genes": np.array(listed, object),
         }
     )
 

@@ -135,6 +135,10 @@ def find_clusters(
 ) -> Clustering:
     """:func:`decompose` with checked options and, if given, another network's ``levels``."""
     tfs, threads, groups, failure = len(network.tfs), options["threads"], None, None
+    level, weights = options["edge_level"], network.weights
+    if level is not None and options["edge_threshold"] is None and len(weights):
+        threshold = round(float(weights.mean() + level * weights.std()), 9)
+        options = options | {"edge_threshold": min(threshold, network.k / 2)}
     if options["algorithm"] == "affinity":
         groups, failure = propagate(network, options["seed"])
     else:
@@ -167,13 +171,14 @@ def clustering_method(options: ClusterOptions, found: Clustering | None) -> str:
         levels = _levels_in_words(options["link_levels"], found, slice(3))
         said += f", with links of more than {levels}"
     elif algorithm != "affinity":
-        own = _levels_in_words((1,), found, slice(3, 4))
+        level = options["edge_level"]
+        own = _levels_in_words((1 if level is None else level,), found, slice(3, 4))
         said += f", using links of more than {own if threshold is None else f'{threshold:g} genes'}"
     return f"{said}. Clusters of fewer than {options['min_size']} TFs were dropped."
 
 
 def _levels_in_words(spreads: tuple[float, ...], found: Clustering | None, which: slice) -> str:
-    deviations = "standard deviation" + "s" * (len(spreads) > 1)
+    deviations = "standard deviation" + "s" * (spreads != (1,))
     rule = f"{listed([f'{t:g}' for t in spreads])} {deviations} above the mean weight"
     if found is None:
         return f"{rule}, or half the length of the lists if that was less"

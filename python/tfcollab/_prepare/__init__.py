@@ -2,5 +2,6 @@
 
 from .prepared import Prepared
 from .steps import prepare
+from .tfs import require_network
 
-__all__ = ["Prepared", "prepare"]
+__all__ = ["Prepared", "prepare", "require_network"]

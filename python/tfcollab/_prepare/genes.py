@@ -60,7 +60,7 @@ def one_row_per_gene(source: Source, journal: Journal) -> tuple[Rows, pd.Index]:
             "genes (1-Mar for MARC1 and MARCH1). Restore the ids from the original file."
         )
     if not ids.is_unique:
-        ranked = _best_first(source.matrix, rows, ids)
+        ranked = best_first(source.matrix, rows, ids)
         rows, ids = rows[ranked], ids[ranked]
         lesser = ids.duplicated() & ~ids.isin(dates)
         journal.set_aside("gene", ids[lesser], "a repeated id, of which the highest row was kept")
@@ -80,7 +80,7 @@ def _dates(ids: pd.Index) -> set[str]:
     return dates
 
 
-def _best_first(matrix: Matrix, rows: Rows, ids: pd.Index) -> Rows:
+def best_first(matrix: Matrix, rows: Rows, ids: pd.Index) -> Rows:
     """Positions that put an id's rows in order of falling mean, and equal means by their values."""
     repeated = ids.duplicated(keep=False)
     positions = np.flatnonzero(repeated)

@@ -16,7 +16,7 @@ from .._base.wording import count, some
 from ..io._names import names_ids, numbers_rows, plain
 from ..io._sheets import read_samples, typed
 from .genes import distinct
-from .matching import Lookup, hits, sample_key
+from .matching import Lookup, hits, match_columns, sample_key
 
 
 def sample_sheet(names: pd.Index, info: pd.DataFrame, given: Any, journal: Journal) -> pd.DataFrame:
@@ -43,7 +43,7 @@ def _join(names: list[str], table: pd.DataFrame, journal: Journal) -> pd.DataFra
     if names == [str(n) for n in range(len(table))]:  # An array's samples are positions.
         table = table.assign(**{"row number": names})
     keys = {column: text_ids(pd.Index(table[column])).tolist() for column in table.columns}
-    key, found = _key_column(names, keys)
+    key, found = _key_column(names, keys, journal)
     if key is None or not (used := hits(found)):
         first = some(next(iter(keys.values()), []), 3) or "no rows"
         raise InputError(
@@ -90,13 +90,21 @@ def _join(names: list[str], table: pd.DataFrame, journal: Journal) -> pd.DataFra
     return table.reindex(rows).reset_index(drop=True)
 
 
-def _key_column(names: list[str], keys: dict[str, list[str]]) -> tuple[str | None, list[str]]:
+def _key_column(
+    names: list[str], keys: dict[str, list[str]], journal: Journal
+) -> tuple[str | None, list[str]]:
     """The column that names most samples, and the cell in it for each of them."""
     found: dict[str, list[str]] = {}
     for column, cells in keys.items():
         found[column] = list(map(Lookup(cells, sample_key).find, names))
         if len(hits(found[column])) == len(names) and not cells[0].isdecimal():
             break
+    if not any(2 * len(hits(cells)) > len(names) for cells in found.values()):
+        for column, cells in keys.items():  # Perhaps one side has a unit, as in leaf_1_FPKM.
+            (matches,) = match_columns([names], [Lookup(cells, sample_key)])
+            if matches.cut and matches.size == len(matches.found) > len(names) / 2:
+                found[column] = [matches.found.get(name, ("",))[0] for name in names]
+                journal.warnings += matches.warnings("the sample sheet")
     matched = {column: len(hits(cells)) for column, cells in found.items()}
     # Samples named 1, 2, 3 also match row numbers, or the order in which they were run.
     named = [

@@ -118,7 +118,7 @@ def _prepare(expression: Any, tfs: Any, options: PrepareOptions) -> Prepared:
         matrix=matrix,
         tfs=usable.rename("tf"),
         samples=sheet,
-        labels=labels_of(matrix.genes, found, tf_list),
+        labels=labels_of(matrix.genes, found),
         size_factors=None
         if factors is None
         else pd.Series(factors, sheet.index, name="size_factor"),

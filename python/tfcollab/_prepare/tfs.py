@@ -2,189 +2,233 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
 from .._base.errors import InputError
 from .._base.journal import Journal
 from .._base.matrix import text_ids
-from .._base.wording import count, some
+from .._base.wording import count, examples, listed, some
 from ..io._names import names_ids, names_symbols, plain
 from ..io._source import Source
-from .matching import AMBIGUOUS, Lookup, gene_key, hits
+from ..io._tf_lists import TfList, names_tfs
+from .gene_names import GeneNames
+from .genes import best_first
+from .matching import Matches, match_columns
+from .prepared import Prepared
+
+LEAST_TFS = 3
 
 
 @dataclass(frozen=True)
 class Found:
-    """For each row of the TF list, the name that it gives and the gene that this is."""
+    """The ``column`` of the TF list that names the TFs, and the genes that these are."""
 
+    tfs: TfList
     column: str
-    names: list[str]
-    genes: list[str]
-    by_alias: int
-    symbols: dict[str, str]
+    matches: Matches
+    genes: GeneNames
+
+    @property
+    def names(self) -> list[str]:
+        return self.tfs.table[self.column].tolist()
 
 
 def orient(
-    source: Source, tfs: pd.DataFrame, symbols: pd.DataFrame | None, journal: Journal
+    source: Source, tfs: TfList, symbols: pd.DataFrame | None, journal: Journal
 ) -> tuple[Source, Found]:
     """The source with its genes in rows, and where the TFs are among them."""
     matrix = source.matrix
     if not min(matrix.values.shape):
         raise InputError(f"{source.name} holds no numbers.")
-    rows = _find(tfs, matrix.genes, source.gene_info, symbols)
-    columns = _find(tfs, matrix.samples, source.sample_info, symbols)
-    in_rows, in_columns = len(hits(rows.genes)), len(hits(columns.genes))
-    if matrix.labelled and in_columns > in_rows:
-        source, found = source.transposed(), columns
-        journal.steps.append("The TFs are among the columns, so the matrix was transposed.")
-    else:
-        found = rows
-        if matrix.labelled and in_columns == in_rows > 0:
+
+    def search(
+        index: pd.Index, info: pd.DataFrame
+    ) -> tuple[int, GeneNames, list[Matches], Journal]:
+        genes, notes = GeneNames.of_matrix(index, info), Journal()
+        if symbols is not None:
+            genes.add_table(symbols, notes)
+        matched = match_columns((cells.tolist() for _, cells in tfs.table.items()), genes.lookups())
+        return max(matches.size for matches in matched), genes, matched, notes
+
+    in_rows, genes, matched, notes = search(matrix.genes, source.gene_info)
+    if matrix.labelled and in_rows <= len(matrix.samples):
+        in_columns, *found = search(matrix.samples, source.sample_info)
+        if in_columns > in_rows:
+            source, (genes, matched, notes) = source.transposed(), found  # type: ignore[assignment]
+            journal.steps.append("The TFs are among the columns, so the matrix was transposed.")
+        elif in_columns == in_rows > 0:
             journal.warnings.append(
                 "The TF ids match rows and columns equally well. The rows were taken as genes."
             )
+    journal.steps += tfs.steps
+    journal.warnings += [*tfs.warnings, *notes.warnings]
+    by_column = dict(zip(tfs.table.columns, matched, strict=True))
+    column = _tf_column(tfs.table, by_column, journal)
+    chosen = Found(tfs, column, by_column[column], genes)
+    _check_share(chosen, source, journal)
+    _rank_rows(chosen.matches, source)
+    return source, chosen
 
-    listed, matched = set(found.names) - {""}, len(hits(found.genes))
-    if matched < len(listed) / 3 or not matched:
-        missed = sorted({n for n, g in zip(found.names, found.genes, strict=True) if n and not g})
-        advice = (
-            f"The list has ids like {_examples(missed or sorted(listed))}; the matrix has genes "
-            f"like {_examples(sorted(map(str, source.matrix.genes)))} and samples like "
-            f"{_examples(list(source.matrix.samples))}. Use the same kind of id in both, or give "
-            "symbols: a table from the matrix's ids to the list's."
+
+def _tf_column(table: pd.DataFrame, matched: dict[str, Matches], journal: Journal) -> str:
+    """The column that matches most genes, unless another names other genes in the same rows."""
+    kinds = {name: len(set(table[name]) - {""}) for name in matched}
+
+    def merit(name: str) -> tuple[int, int, int]:
+        # Where nothing matches, the column that varies most gives the most telling examples.
+        return (
+            matched[name].size,
+            -len(matched[name].indirect),
+            kinds[name] * (not matched[name].size),
         )
-        share = f"Only {matched:,}" if matched else "None"
-        problem = f"{share} of the {count(len(listed), 'TF')} on the list"
-        problem += f" {'is' if matched < 2 else 'are'} in the matrix. {advice}"
-        if matched < 3:
+
+    def disagree(a: str, b: str) -> bool:
+        pairs = zip(
+            map(matched[a].found.get, table[a]), map(matched[b].found.get, table[b]), strict=True
+        )
+        same = [not set(x).isdisjoint(y) for x, y in pairs if x and y]
+        return 2 * sum(same) < len(same)
+
+    best = max(matched, key=merit)
+    of_genes = [name for name in matched if 3 * len(matched[name].found) >= max(kinds[name], 1)]
+    rivals = [name for name in of_genes if name not in (best, "index") and disagree(best, name)]
+    if not rivals:
+        return best
+    choices = [name for name in matched if name == best or name in rivals]
+    if len(headed := list(filter(names_tfs, choices))) == 1:
+        return headed[0]
+    headed = headed or [name for name in choices if names_ids(name) or names_symbols(name)]
+    # Regulators come before their targets, and each has many.
+    first, *later = choices
+    if all(2 * kinds[first] <= kinds[name] for name in later):
+        headed = [first]
+    shown = {name: f"{name} ({examples(table[name])})" for name in choices}
+    if len(headed) != 1:
+        raise InputError(
+            f"The TF list names different genes in {listed(list(shown.values()))}. "
+            "Keep one of these columns, or write TF above the one that holds the TFs."
+        )
+    taken = shown.pop(headed[0])
+    journal.warnings.append(
+        f"The TFs were taken from {taken} of the TF list, and not from "
+        f"{listed(list(shown.values()))}. If that is wrong, write TF above the right column."
+    )
+    return headed[0]
+
+
+def _check_share(found: Found, source: Source, journal: Journal) -> None:
+    """Too few of the list's names in the matrix, or too many of the matrix's genes on the list."""
+    names, matches, genes = set(found.names) - {""}, found.matches, source.matrix.genes
+    journal.warnings += matches.warnings("the TF list")
+    if len(matches.found) < len(names) / 3 or not matches.size:
+        share = f"Only {matches.size:,}" if matches.size else "None"
+        problem = (
+            f"{share} of the {count(len(names), 'TF')} on the list "
+            f"{'is' if matches.size < 2 else 'are'} in the matrix. The list has ids like "
+            f"{examples(names.difference(matches.found))}; the matrix has genes like "
+            f"{examples(genes)} and samples like {examples(source.matrix.samples)}. Use the same "
+            "kind of id in both, or give symbols: a table from the matrix's ids to the list's."
+        )
+        if matches.size < LEAST_TFS:
             raise InputError(problem)
         journal.warnings.append(problem)
-    if symbols is not None and not found.symbols:
-        journal.warnings.append(
-            f"No id in the table of symbols ({_examples(list(symbols.iloc[:, 0]))}) is in the "
-            f"matrix ({_examples(sorted(map(str, source.matrix.genes)))})."
+    if (found.tfs.marks or found.tfs.table.shape[1] > 1) and 2 * matches.size > len(genes) > 50:
+        problem = (
+            f"The TF list names {matches.size:,} of the matrix's {len(genes):,} genes, though at "
+            "most a tenth of a genome are TFs. If it is a table of all genes, keep the TFs' rows"
         )
-    return source, found
+        if found.tfs.marks:
+            raise InputError(f"{problem}, or rename {some(found.tfs.marks)} to is_TF.")
+        journal.warnings.append(f"{problem}.")
+
+
+def _rank_rows(matches: Matches, source: Source) -> None:
+    """Put the rows that share a name in the order in which those that share an id are kept."""
+    shared = {gene for genes in matches.found.values() if genes[1:] for gene in genes}
+    if shared:
+        ids = text_ids(source.matrix.genes)
+        rows = np.flatnonzero(ids.isin(shared))
+        ranked = ids[rows[best_first(source.matrix, rows, pd.Index([""] * len(rows)))]].unique()
+        rank = {gene: place for place, gene in enumerate(ranked)}
+        for name, genes in matches.found.items():
+            if genes[1:]:
+                matches.found[name] = tuple(sorted(genes, key=rank.__getitem__))
 
 
 def usable_tfs(found: Found, genes: pd.Index, journal: Journal) -> pd.Index:
     """The TFs that are among the genes that were kept. The others are listed with the reason."""
-    matched = hits(found.genes)
-    tfs = genes[genes.isin(matched)]
+    matches, names, kept = found.matches, set(found.names) - {""}, set(genes.tolist())
+    gene_of = {
+        name: next(filter(kept.__contains__, rows), rows[0]) for name, rows in matches.found.items()
+    }
+    tfs = genes[genes.isin(set(gene_of.values()))]
     dropped = {name: reason for kind, name, reason in journal.entries if kind == "gene"}
-    lost = {gene: dropped.get(gene, "not a gene") for gene in matched.difference(tfs)}
-    pairs = set(zip(found.names, found.genes, strict=True))
-    missed = {name for name, gene in pairs if name and not gene}
-    unclear = {name for name, gene in pairs if gene == AMBIGUOUS}
+    lost = {gene: dropped.get(gene, "not a gene") for gene in set(gene_of.values()) - kept}
+    missed = names - gene_of.keys() - matches.unclear
     if tfs.empty:
         reasons = some([f"{gene}: {reason}" for gene, reason in sorted(lost.items())], 3)
         raise InputError(f"None of the TFs in the matrix can be scored ({reasons}).")
     for reasons_by_id in (
         dict.fromkeys(missed, "not in the matrix"),
-        dict.fromkeys(unclear, "matches several genes"),
+        dict.fromkeys(matches.unclear, "matches several genes"),
         lost,
     ):
         journal.entries += [("tf", *entry) for entry in sorted(reasons_by_id.items())]
 
-    respelled = sum(name != gene and gene in matched for name, gene in pairs) - found.by_alias
+    if several := sorted(name for name, rows in matches.found.items() if rows[1:]):
+        journal.warnings.append(
+            f"The matrix has several rows for {count(len(several), 'TF')} ({some(several, 3)}). "
+            "The highest row of each is the TF, and the others count as ordinary genes."
+        )
+    if matches.unclear:
+        journal.warnings.append(
+            f"Left out {count(len(matches.unclear), 'TF')} whose name could mean several genes "
+            f"({some(sorted(matches.unclear), 3)}). Spell these as the matrix does."
+        )
+    respelled = {name for name, gene in gene_of.items() if name != gene} - matches.indirect
     details = {
-        "matched by symbol": found.by_alias,
-        "matched apart from letter case or version": respelled,
+        "matched by symbol": len(matches.indirect),
+        "matched apart from case, punctuation or version": len(respelled),
         "not in the matrix": len(missed),
-        "matching several genes": len(unclear),
+        "matching several genes": len(matches.unclear),
         "set aside as genes": len(lost),
     }
     told = "; ".join(f"{number:,} {what}" for what, number in details.items() if number > 0)
     journal.steps.append(
-        f"Using {count(len(tfs), 'TF')} of {len({name for name, _ in pairs if name}):,} listed"
-        + (f" ({told})." if told else ".")
+        f"Using {count(len(tfs), 'TF')} of {len(names):,} listed" + (f" ({told})." if told else ".")
     )
     return tfs
 
 
-def labels_of(genes: pd.Index, found: Found, tfs: pd.DataFrame) -> pd.DataFrame:
-    """Each gene's symbol and family, from the table of symbols, the matrix or the TF list."""
+def require_network(data: Prepared) -> None:
+    """Refuse too few TFs for a network, and say what became of the others."""
+    reasons = Counter(data.set_aside.query("kind == 'tf'")["reason"])
+    if len(data.tfs) < LEAST_TFS and (lost := reasons.total()):
+        told = "; ".join(f"{reason}: {number:,}" for reason, number in reasons.most_common())
+        raise InputError(
+            f"A network needs at least {LEAST_TFS} TFs, not {len(data.tfs)}. "
+            f"{lost:,} of {lost + len(data.tfs):,} TFs were set aside ({told})."
+        )
+
+
+def labels_of(genes: pd.Index, found: Found) -> pd.DataFrame:
+    """Each gene's names and family, from the table of symbols, the matrix or the TF list."""
+    table = found.tfs.table
 
     def from_list(columns: list[str]) -> dict[str, str]:
-        cells = tfs[columns[0]].tolist() if columns else []
+        cells = table[columns[0]].tolist() if columns else []
         # Sorted, so that where a gene's rows disagree their order does not decide.
-        pairs = sorted(zip(found.genes, cells, strict=False), reverse=True)
-        return {gene: cell for gene, cell in pairs if cell}
+        pairs = sorted(
+            zip(found.names, cells, strict=False), key=lambda pair: pair[1], reverse=True
+        )
+        return {g: cell for name, cell in pairs if cell for g in found.matches.found.get(name, ())}
 
-    families = [name for name in tfs.columns if "family" in plain(name) or plain(name) == "dbd"]
-    named = [name for name in tfs.columns if names_symbols(name) and name != found.column]
-    known = {"symbol": from_list(named) | found.symbols, "family": from_list(families)}
-    ids = genes.tolist()
-    columns = {
-        name: [labels.get(gene, "") for gene in ids] if labels else ""
-        for name, labels in known.items()
-    }
-    return pd.DataFrame(columns, index=genes, dtype=str)
-
-
-def _find(
-    tfs: pd.DataFrame, index: pd.Index, info: pd.DataFrame, table: pd.DataFrame | None
-) -> Found:
-    """Try each column of the list on the ids, then on the genes' other names."""
-    ids = text_ids(index).tolist()
-    symbols: dict[str, str] = {}
-    aliases = []
-    for name, column in info.items():
-        if names_symbols(name) or names_ids(name) or plain(name) == "description":
-            cells = text_ids(pd.Index(column)).tolist()
-            # GTEx has its symbols under Description, where others have sentences.
-            if plain(name) == "description" and any(" " in cell for cell in cells[:100]):
-                continue
-            aliases.append(Lookup(cells, gene_key, ids))
-            if names_symbols(name) or plain(name) in ("name", "description"):
-                symbols = _labels(ids, cells) | symbols
-    if any("|" in gene for gene in ids):  # StringTie and TCGA join an id and a symbol.
-        for part in (0, 2):
-            aliases.append(Lookup([gene.partition("|")[part] for gene in ids], gene_key, ids))
-    if table is not None and (given := _symbols_of(ids, table)):
-        aliases.insert(0, Lookup(list(given.values()), gene_key, list(given)))
-        symbols |= given
-    by_id = Lookup(ids, gene_key)
-
-    def attempt(column: str) -> Found:
-        names = tfs[column].tolist()
-        genes = list(map(by_id.find, names))
-        direct = len(hits(genes))
-        for alias in aliases:
-            genes = [gene or alias.find(name) for name, gene in zip(names, genes, strict=True)]
-        return Found(column, names, genes, len(hits(genes)) - direct, symbols)
-
-    # Where nothing matches, the column that varies most gives the most telling examples.
-    attempts = list(map(attempt, tfs.columns))
-    if not any(hits(found.genes) for found in attempts):
-        return max(attempts, key=lambda found: len(set(found.names)))
-    return max(attempts, key=lambda found: (len(hits(found.genes)), -found.by_alias))
-
-
-def _symbols_of(ids: list[str], table: pd.DataFrame) -> dict[str, str]:
-    """Join the table by whichever of its columns holds the ids."""
-    keys = set(map(gene_key, ids))
-    columns = {str(name): column.tolist() for name, column in table.items()}
-    key = max(columns, key=lambda name: len(keys.intersection(map(gene_key, columns[name]))))
-    others = [name for name in columns if name != key]
-    label = next((name for name in others if names_symbols(name)), others[0])
-    labels = _labels(columns[key], columns[label])
-    lookup = Lookup(list(labels), gene_key)
-    return {gene: labels[name] for gene in ids if (name := lookup.find(gene)) in labels}
-
-
-def _labels(ids: list[str], symbols: list[str]) -> dict[str, str]:
-    """Of an id's several symbols, the first by code point, whatever the order of the rows."""
-    labels: dict[str, str] = {}
-    for gene, symbol in zip(ids, symbols, strict=True):
-        if gene and symbol not in ("", "NA") and (gene not in labels or symbol < labels[gene]):
-            labels[gene] = symbol
-    return labels
-
-
-def _examples(ids: list[str]) -> str:
-    """Three from across the list, since the first ids of a file are often untypical."""
-    spread = dict.fromkeys(ids[len(ids) * quarter // 4] for quarter in (1, 2, 3)) if ids else []
-    return ", ".join(repr(str(name)[:40]) for name in spread)
+    named = [name for name in table.columns if names_symbols(name) and name != found.column]
+    labels = found.genes.labels(genes, from_list(named))
+    families = from_list([n for n in table.columns if "family" in plain(n) or plain(n) == "dbd"])
+    labels.insert(1, "family", [families.get(gene, "") for gene in genes.tolist()])
+    return labels.astype(str)

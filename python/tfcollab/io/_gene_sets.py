@@ -1,124 +1,178 @@
-"""Gene sets, from a GMT file or from a table that gives each gene's terms."""
+"""Gene sets, from a GMT file, a GAF file or any table that gives each gene's terms."""
 
 from __future__ import annotations
 
 import re
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from itertools import chain, islice
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from .._base.errors import InputError
 from .._base.matrix import text_ids
+from .._base.wording import count
+from ._columns import BLANK, Column, columns_of_frame, columns_of_rows, incidence, rows_in, unquoted
 from ._files import read_text
-from ._names import MISSING
-from ._tables import rows_of
+from ._term_tables import (
+    GO_ID,
+    Finder,
+    gene_column,
+    names_of_terms,
+    negated_rows,
+    term_columns,
+    whole,
+)
 
-# Annotation tools list a gene's terms in one cell. Only ids are split: a name can hold a comma.
-_TERM_ID = r"[A-Za-z]+[:_]?[A-Za-z]*\d{4,}"
-_SEVERAL_TERMS = re.compile(rf"{_TERM_ID}([,;| ]+{_TERM_ID})+[,;| ]*")
-_NO_TERM = {*MISSING, "-", "--", "---"}
-_MOST_COLUMNS = 20
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+_GAF_COLUMNS = _ID, _SYMBOL, _QUALIFIER, _TERM, _SYNONYMS = 1, 2, 3, 4, 10
+_WEIGHT = re.compile(r",\d\.\d+$")  # Enrichr writes SOX2,1.0.
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class GeneSets:
-    """The ``genes`` of each term, as the source spells them, and the ``descriptions`` it gives."""
+    """Sets as their source spells them.
 
-    genes: Mapping[str, list[str]]
-    descriptions: Mapping[str, str]
+    Attributes
+    ----------
+    genes
+        A row for each gene: its ``id`` and, from some sources, a ``symbol`` and ``aliases``.
+    holds
+        Terms by genes. A term may have several rows.
+    """
+
+    terms: list[str]
+    genes: pd.DataFrame
+    holds: csr_array
+    descriptions: dict[str, str] = field(default_factory=dict)
+    steps: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
 
 
-def read_gene_sets(source: Any, is_gene: Callable[[str], bool]) -> GeneSets:
-    """From a file, a table or a mapping of terms to genes. ``is_gene`` finds a table's genes."""
+def read_gene_sets(source: Any, find: Finder) -> GeneSets:
+    """From a file, a table or a mapping of terms to genes. ``find`` tells a table's genes."""
     if isinstance(source, Mapping):
         for term, genes in source.items():
             if isinstance(genes, str) or not isinstance(genes, Iterable):
                 raise InputError(f"The gene set {term!r} must be a list of ids, not {genes!r}.")
-        return GeneSets({str(term): _texts(genes) for term, genes in source.items()}, {})
-    if isinstance(source, pd.Series) or (isinstance(source, pd.DataFrame) and source.shape[1] < 2):
-        source = source.reset_index(allow_duplicates=True)
-    if isinstance(source, pd.DataFrame):
-        return _from_table([_texts(column) for _, column in source.items()], "gene_sets", is_gene)
+        lists = (text_ids(pd.Index(list(genes))).tolist() for genes in source.values())
+        names, holds = incidence(lists)
+        return GeneSets(list(map(str, source)), _with_ids(names), holds)
+    if isinstance(source, pd.Series | pd.DataFrame):
+        if source.ndim == 1 or source.shape[1] < 2 or not isinstance(source.index, pd.RangeIndex):
+            source = source.reset_index(allow_duplicates=True)
+        return from_table(columns_of_frame(source), "gene_sets", find)
     if not isinstance(source, str | PathLike):
         raise InputError("gene_sets must be a file, a table or a mapping from terms to genes.")
 
     path = Path(source).expanduser()
-    text = read_text(path)[0].decode()
-    if ".gmt" in path.name.lower() or _is_gmt(text, is_gene):
-        return _from_gmt(text)
-    rows = rows_of(text, path, spaces=True)
-    width = max(map(len, rows))
-    columns = [
-        [row[at] if at < len(row) else "" for row in rows]
-        for at in range(min(width, _MOST_COLUMNS))
-    ]
-    return _from_table(columns, str(path), is_gene)
+    is_gmt = ".gmt" in path.name.lower()
+    rows = rows_in(read_text(path)[0], path)
+    head = list(islice(rows, 200))
+    rows = chain(head, rows)
+    if is_gaf(head):
+        return from_gaf(rows, path.name)
+    if is_gmt or _is_gmt(head, find):
+        return _from_gmt(rows)
+    return from_table(columns_of_rows(rows), path.name, find)
 
 
-def _texts(ids: Iterable[Any]) -> list[str]:
-    return text_ids(pd.Index(list(ids))).tolist()
+def _with_ids(names: Iterable[str]) -> pd.DataFrame:
+    return pd.DataFrame({"id": list(names)}, dtype=object)
 
 
-def _is_gmt(text: str, is_gene: Callable[[str], bool]) -> bool:
-    """Whether it is wide, unless each line names one gene, perhaps by both id and symbol."""
-    lines = text.split("\n", 1000)[:1000]
-    rows = [line.rstrip().split("\t", 200) for line in lines if not line.startswith("#")]
-    wide = any(len(row) > 3 for row in rows)
-    return wide and max(sum(map(is_gene, set(row))) for row in rows) not in (1, 2)
+def _is_gmt(rows: list[list[str]], find: Finder) -> bool:
+    """Whether each line is a set of its own, and not one gene under a name or two."""
+    firsts = {row[0] for row in rows}
+    if len(firsts) < 0.9 * len(rows) or all(len(row) <= 3 for row in rows):
+        return False
+    lines = [list(map(unquoted, row[:200])) for row in rows]
+    if sum(any(map(GO_ID.search, line[2:])) for line in lines) > len(lines) / 10:
+        return False
+    (found,) = find([set(chain(*lines))])
+    genes = [{found[cell] for cell in line[2:] if cell in found} for line in lines]
+    if max(map(len, genes)) > 2:
+        return True
+    return not any(cell in found for line in lines for cell in line[:2]) and (
+        len(set(map(len, lines))) > 1 or len(lines) == 1
+    )
 
 
-def _from_gmt(text: str) -> GeneSets:
-    genes: dict[str, list[str]] = defaultdict(list)
-    descriptions = {}
-    for line in text.split("\n"):
-        cells = line.split("\t")
-        if len(cells) > 2 and (term := _unquoted(cells[0])):
-            genes[term] += cells[2:]
-            # MSigDB has a link here, and other sources a placeholder.
-            about = _unquoted(cells[1])
-            if about.casefold() not in _NO_TERM and not about.startswith(("http:", "https:")):
-                descriptions[term] = about
-    return GeneSets(genes, descriptions)
+def _from_gmt(rows: Iterator[list[str]]) -> GeneSets:
+    terms, descriptions = [], {}
+
+    def members() -> Iterator[list[str]]:
+        for row in rows:
+            if len(row) > 2 and (term := unquoted(row[0])):
+                terms.append(term)
+                # MSigDB has a link here, and other sources a placeholder.
+                about = unquoted(row[1])
+                if about.casefold() not in BLANK and not about.startswith(("http:", "https:")):
+                    descriptions[term] = about
+                yield row[2:]
+
+    names, holds = incidence(members())
+    genes = _with_ids(_WEIGHT.sub("", unquoted(name)) for name in names)
+    return GeneSets(terms, genes, holds, descriptions)
 
 
-def _unquoted(cell: str) -> str:
-    return cell.strip().strip('"')
+def is_gaf(rows: list[list[str]]) -> bool:
+    """The Gene Ontology's own format, whose eighth column names other genes than the row's."""
+    fits = [len(r) > 12 and GO_ID.search(r[_TERM]) and unquoted(r[8]) in "PFC" for r in rows]
+    return 2 * sum(map(bool, fits)) > len(rows)
 
 
-def _holds_term_ids(column: list[str], is_gene: Callable[[str], bool]) -> bool:
-    cells = [cell for cell in column[:1000] if cell.casefold() not in _NO_TERM]
-    coded = [c for c in cells if re.fullmatch(_TERM_ID, c) or _SEVERAL_TERMS.fullmatch(c)]
-    return 2 * len(coded) > len(cells) and not any(map(is_gene, coded))
+def from_gaf(rows: Iterator[list[str]], name: str) -> GeneSets:
+    ids, symbols, qualifiers, terms, synonyms = columns_of_rows(rows, _GAF_COLUMNS)
+    negated = negated_rows([qualifiers])
+    sets = _sets(
+        ids.parts(whole), [terms.parts(lambda cell: [cell] * bool(GO_ID.match(cell)))], negated
+    )
+    for heading, column in (("symbol", symbols), ("aliases", synonyms)):
+        # Sorted, so that where a gene's rows disagree their order does not decide.
+        pairs = zip(*ids.pairs(column), strict=True)
+        named = dict(sorted((ids.cells[a], column.cells[b]) for a, b in pairs))
+        sets.genes[heading] = [named[gene] for gene in sets.genes["id"]]
+    sets.steps += _left_out(negated, name)
+    return sets
 
 
-def _from_table(columns: list[list[str]], name: str, is_gene: Callable[[str], bool]) -> GeneSets:
-    """Genes and terms in any order, and perhaps a column that describes the terms."""
-    columns = [column for column in columns if any(column)]
-    known = [sum(map(is_gene, set(column))) for column in columns]
-    ids = columns.pop(known.index(max(known))) if columns else []
-    coded = [at for at, column in enumerate(columns) if _holds_term_ids(column, is_gene)]
-    if not columns or (len(columns) > 2 and len(coded) != 1):
-        raise InputError(
-            f"{name} must be a GMT file, or a table with a column of genes, a column of terms "
-            "and at most one more, which describes the terms."
-        )
-    terms = columns.pop(coded[0] if len(coded) == 1 else 0)
-    if len(columns) > 1:  # Of several, only one with a text for each term can describe them.
-        columns = [c for c in columns if len(set(zip(terms, c, strict=True))) == len(set(terms))]
-    abouts = max(columns, key=lambda column: len(set(column)), default=terms)
-    genes: dict[str, list[str]] = defaultdict(list)
-    descriptions = {}
-    for gene, cell, about in zip(ids, terms, abouts, strict=True):
-        if _SEVERAL_TERMS.fullmatch(cell):
-            for term in re.findall(_TERM_ID, cell):
-                genes[term].append(gene)
-        elif cell.casefold() not in _NO_TERM:
-            genes[cell].append(gene)
-            if about != cell:
-                descriptions[cell] = about
-    return GeneSets(genes, descriptions)
+def from_table(columns: list[Column], name: str, find: Finder) -> GeneSets:
+    columns = [column for column in columns if column.filled.any()]
+    if not columns:
+        raise InputError(f"{name} has no rows.")
+    notes: list[str] = []
+    genes, split_genes = gene_column(columns, find, notes)
+    terms, split = term_columns(columns, genes, split_genes is not whole, name, notes)
+    others = [column for column in columns if column is not genes and column not in terms]
+    negated = np.broadcast_to(negated_rows(others), len(genes.codes))
+    sets = _sets(genes.parts(split_genes), [column.parts(split) for column in terms], negated)
+    sets.descriptions = names_of_terms(others, terms[0], split) if len(terms) == 1 else {}
+    sets.warnings += [f"In {name}, took {note}." for note in notes] + _left_out(negated, name)
+    return sets
+
+
+def _sets(
+    genes: tuple[list[str], csr_array],
+    terms: list[tuple[list[str], csr_array]],
+    negated: NDArray[np.bool_],
+) -> GeneSets:
+    """From the genes and the terms that each row has."""
+    from scipy.sparse import csr_array, vstack
+
+    rows = np.flatnonzero(~negated)
+    names, of_rows = genes[0], genes[1][rows]
+    holds = csr_array(vstack([held[rows].T.tocsr() @ of_rows for _, held in terms], format="csr"))
+    return GeneSets([term for found, _ in terms for term in found], _with_ids(names), holds)
+
+
+def _left_out(negated: NDArray[np.bool_], name: str) -> list[str]:
+    said = f"Left out {count(int(negated.sum()), 'annotation')} that {name} qualifies by NOT."
+    return [said] if negated.any() else []

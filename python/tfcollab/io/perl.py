@@ -13,12 +13,22 @@ import numpy as np
 import pandas as pd
 
 from .._base.errors import InputError
+from .._base.spreadsheets import as_text_cell, from_text_cell
 from ._expression import read_expression
 from ._files import read_text
 
 _Number = TypeVar("_Number", int, float)
 _LINK_LEVELS = {"tripleLink1": 1.5, "tripleLink2": 1.2, "tripleLink3": 0.8}
-_USED = ("geneList", "expression", "cpu", "topPick", *_LINK_LEVELS, "outdir")
+_MEASURES = {"1": "spearman", "2": "pearson", "4": "kendall"}
+_ALGORITHMS = {"TL": "triple_link", "SSGA": "ssga", "MSGA": "msga"}
+_GROWING = {
+    "ssga": {"SSGA_p": "min_link_share", "SSGA_t": "edge_level"},
+    "msga": {"MSGA_p": "min_link_share", "MSGA_q": "weight_share", "MSGA_t": "edge_level"},
+}
+_USED = (
+    *("geneList", "expression", "outdir", "cpu", "topPick", "corr_method", "decomp_method"),
+    *(*_LINK_LEVELS, *_GROWING["ssga"], *_GROWING["msga"]),
+)
 _IGNORED = ("lib", "kickSize", "matrixName", "skipBuilder")
 
 
@@ -43,7 +53,7 @@ class Config:
 
 
 def read_config(path: str | PathLike[str]) -> Config:
-    """Read the tool's ``key=value`` file as Spearman and Triple-Link on the values as given."""
+    """Read the tool's ``key=value`` file. Its defaults are Spearman and Triple-Link."""
     path = Path(path)
     settings = _settings(path)
 
@@ -54,6 +64,13 @@ def read_config(path: str | PathLike[str]) -> Config:
             wanted = "a whole number" if kind is int else "a number"
             raise InputError(f"{path}: {key} must be {wanted}, not {settings[key]!r}.") from None
 
+    def choice(key: str, choices: dict[str, str]) -> str:
+        given = settings.get(key, next(iter(choices)))
+        if given.upper() not in choices:
+            known = ", ".join(f"{code} ({name})" for code, name in choices.items())
+            raise InputError(f"{path}: {key} must be one of {known}, not {given}.")
+        return choices[given.upper()]
+
     def file(key: str) -> Path:
         if key not in settings:
             raise InputError(f"{path} has no {key}. Add the line {key}=FILE.")
@@ -61,13 +78,17 @@ def read_config(path: str | PathLike[str]) -> Config:
         named = Path(settings[key]).expanduser()
         return named if named.exists() else path.parent / named
 
+    algorithm = choice("decomp_method", _ALGORITHMS)
     options = {
-        "measure": "spearman",
-        "algorithm": "triple_link",
+        "measure": choice("corr_method", _MEASURES),
+        "algorithm": algorithm,
         "normalize": "none",
         "k": number("topPick", int, 100),
         "link_levels": tuple(number(key, float, level) for key, level in _LINK_LEVELS.items()),
     }
+    for key, option in _GROWING.get(algorithm, {}).items():
+        if key in settings:
+            options[option] = number(key, float, 0.0)
     if threads := number("cpu", int, 0):
         options["threads"] = threads
     tfs = file("geneList")
@@ -104,13 +125,18 @@ def read_matrix(path: str | PathLike[str]) -> tuple[pd.DataFrame, int | None]:
     diagonal, or None if that is 0.
     """
     table = read_expression(path)
+    table = table.rename(index=from_text_cell, columns=from_text_cell)
+    has_header = not all(re.fullmatch(r"sample_\d+|0", name) for name in table.columns)
+    # The tool takes a title in its gene list for a TF, with 0 even on the diagonal.
+    if not has_header and (table.shape[0] < table.shape[1] or np.diagonal(table).any()):
+        table = table.loc[table.any(axis=1), table.any().to_numpy()]
     rows, columns = table.shape
     if rows != columns:
         raise InputError(
             f"{path} has {rows:,} rows and {columns:,} columns of weights, "
             "but a network has one of each per TF. Is the file cut short?"
         )
-    if list(table.columns) != [f"sample_{n + 1}" for n in range(rows)]:  # It has a header.
+    if has_header:
         if len(strays := table.columns.difference(table.index)) or not table.columns.is_unique:
             problem = f"column {strays[0]} has no row" if len(strays) else "a TF is named twice"
             raise InputError(f"{path} must name the same TFs on both axes, but {problem}.")
@@ -129,7 +155,7 @@ def write_matrix(path: str | PathLike[str], weights: pd.DataFrame, *, k: int) ->
         for position, tf in enumerate(weights.index):
             row = cells[values[position]]
             row[position] = cells[k]
-            file.write(f"{tf}\t{''.join(row.tolist())}\n")
+            file.write(f"{as_text_cell(str(tf))}\t{''.join(row.tolist())}\n")
 
 
 def write_clusters(
@@ -145,8 +171,11 @@ def write_clusters(
     for cluster, cohesion in sorted(zip(clusters["cluster"], clusters["cohesion"], strict=True)):
         names: Iterable[str] = map(str, tfs[cluster])
         if algorithm == "triple_link":
-            lines += ["cluster: 1 \n" if cluster == 1 else f"cluster: {cluster}", *names]
+            lines += [
+                "cluster: 1 \n" if cluster == 1 else f"cluster: {cluster}",
+                *map(as_text_cell, names),
+            ]
         else:
             score = f"\t{cohesion:.15g}" if algorithm == "msga" else ""
-            lines.append(f"Cluster_{cluster}:\t{' '.join(names)}{score}")
+            lines.append(f"Cluster_{cluster}:\t{as_text_cell(' '.join(names))}{score}")
     Path(path).write_text("".join(f"{line}\n" for line in lines), encoding="utf-8", newline="\n")

@@ -15,7 +15,7 @@ from ..._base.options import CompareOptions, PrepareOptions
 from ..._base.progress import part_of, progress_of
 from ..._base.tasks import run_jobs
 from ..._method.pipeline import Pipeline
-from ..._prepare import prepare
+from ..._prepare import prepare, require_network
 from ..._prepare.pooling import check_pooling
 from ..checksums import checksums
 from . import joining
@@ -64,6 +64,7 @@ def compare(expression: Any, tfs: Any, **options: Unpack[CompareOptions]) -> Com
     journal = Journal()
     source = joining.join(matrices, tfs, options, journal) if matrices else expression
     data = prepare(source, tfs, **_apart(options, column))
+    require_network(data)
     del source
     journal.steps += data.steps
     journal.warnings += data.warnings

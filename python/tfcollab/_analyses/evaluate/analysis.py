@@ -14,7 +14,7 @@ from ..._base.progress import progress_of
 from ..._base.tasks import run_jobs
 from ..._base.wording import some
 from ..._method.pipeline import Pipeline
-from ..._prepare import prepare
+from ..._prepare import prepare, require_network
 from ..checksums import checksums
 from .contrasts import agreement_table, consensus_table, overlap_table, t_test_table
 from .evaluation import Evaluation
@@ -47,6 +47,7 @@ def evaluate(expression: Any, tfs: Any, **options: Unpack[EvaluateOptions]) -> E
     """
     settings = combinations(options)
     data = prepare(expression, tfs, **only(PrepareOptions, options, k=max(options["ks"])))
+    require_network(data)
     for setting in settings:
         Pipeline(data.matrix, data.tfs, setting.options)  # Checks its limits, before any work.
     jobs = [list(group) for _, group in groupby(settings, key=lambda one: one.options["measure"])]
