@@ -4,7 +4,7 @@ use ndarray::Array2;
 
 use super::Assessor;
 use super::bands::{Null, rising};
-use crate::simd::dot;
+use crate::simd::{asinh, dot};
 use crate::whitening::{Dense, each_chunk};
 use crate::{Cluster, Measure, Monitor, Profiles, Result, Rows, Selection, TopGenes, Whitening};
 
@@ -14,6 +14,7 @@ pub(super) struct Copier<'a> {
     null: Null<'a>,
     /// For prepared profiles: each TF's values, rising.
     values: Option<Vec<Vec<f64>>>,
+    measure: Measure,
     seed: u64,
 }
 
@@ -46,6 +47,7 @@ impl<'a> Copier<'a> {
             whitening,
             null: Null::new(whitening, bands, &rows)?,
             values,
+            measure: pipeline.search.measure,
             seed: options.seed,
         })
     }
@@ -60,9 +62,16 @@ impl<'a> Copier<'a> {
         let deal = |values: &Vec<Vec<f64>>| {
             let mut dealt = Array2::zeros(rows.size());
             for (tf, values) in values.iter().enumerate() {
-                rising(rows.row(tf))
-                    .zip(values)
-                    .for_each(|(sample, &value)| dealt[[tf, sample]] = value);
+                let (row, mut dealt) = (rows.row(tf), dealt.row_mut(tf));
+                match self.measure {
+                    // Dealt out, an outlying sample's value may go to an ordinary one. Pearson's r
+                    // then finds weaker clusters in the copies than in noise.
+                    Measure::Pearson => dealt
+                        .iter_mut()
+                        .zip(undamped(row, values))
+                        .for_each(|(to, value)| *to = value),
+                    _ => rising(row).zip(values).for_each(|(sample, &value)| dealt[sample] = value),
+                }
             }
             dealt
         };
@@ -73,6 +82,21 @@ impl<'a> Copier<'a> {
         })?;
         Ok(Copied { whitened: rows, prepared })
     }
+}
+
+/// Undoes on `row` the damping that a TF with these `values` had, up to a shift and a scale.
+fn undamped(row: &[f32], values: &[f64]) -> impl Iterator<Item = f64> {
+    let moments = |values: &[f64]| {
+        let mean = values.iter().sum::<f64>() / values.len() as f64;
+        (mean, values.iter().map(|value| (value - mean).powi(2)).sum::<f64>().sqrt())
+    };
+    let (mean, length) = moments(values);
+    let stretch = (values.len() as f64).sqrt() / length / 2.0;
+    let damped = values.iter().map(|value| asinh(((value - mean) * stretch) as f32).into());
+    let (mean, length) = Some(moments(&Vec::from_iter(damped)))
+        .filter(|(_, length)| length.is_finite())
+        .unwrap_or((0.0, 1.0));
+    row.iter().map(move |&value| libm::sinh(f64::from(value) * length + mean))
 }
 
 impl Assessor<'_> {
