@@ -85,7 +85,7 @@ fn equal_rows_stay_equal_and_constant_rows_constant() {
     assert!(rows.row(7).iter().all(|&value| value == 0.0));
     let others = whitening.of_others(&values.select(Axis(0), &[9, 7]), &Monitor::default());
     assert_eq!(dense(&others.unwrap()), rows.select(Axis(0), &[9, 7]));
-    assert_eq!(dense(&whiten(&Array2::ones((5, 4))).unwrap()), Array2::zeros((5, 4)));
+    assert_eq!(dense(&whiten(&Array2::ones((5, 4))).unwrap()), Array2::<f64>::zeros((5, 4)));
 }
 
 #[test]
