@@ -1,88 +1,86 @@
 """How often a cluster is wrongly called significant, and whether real ones are found.
 
-python benches/calibration.py [--runs 100] [--data FOLDER] [designs] [settings] [real]
+python benches/calibration.py [--runs 20] [--first-seed 1000] [designs] [settings] [large]
 """
 
 import argparse
-from pathlib import Path
 
+import designs
 import numpy as np
+import pandas as pd
 
 import tfcollab as tfc
-from tfcollab._base.options import ALGORITHMS, MEASURES
+from tfcollab._base.options import ALGORITHMS, PUBLISHED_MEASURES
 
-SIZE = {"genes": 1500, "tfs": 100, "samples": 30, "clusters": 0}
-PLANTED = {"clusters": 1, "cluster_size": 6}
-DESIGNS = {
-    "noise, 8 samples": {"samples": 8},
-    "noise, 30 samples": {},
-    "noise, 100 samples": {"samples": 100},
-    "noise, 10 x 3 replicates": {"replicates": 3},
-    "noise, 6 x 10 replicates": {"samples": 60, "replicates": 10},
-    "gene modules, unrelated TFs": {"modules": 8},
-    "counts, 30-fold range of depth": {"depth_range": 30},
-    "counts, 80% zeros": {"samples": 100, "zeros": 0.8},
-    "one planted cluster": PLANTED,
-}
+SAMPLED = ("independent 30", "two groups", "nested", "time course, AR(1)", "kinship", "duplicates")
 
 
-def trial(design, seed, **options):
-    """Whether the run has any cluster, a false significant one, and the planted one significant.
+def trial(draw, seed, *, batches=0, **options):
+    """Whether the run was tested, has a false significant cluster, and has found all planted ones.
 
-    A cluster is true if it holds at least three planted TFs. It finds them if it holds all.
+    A significant cluster is true if it holds three TFs of a planted group, and finds the group if
+    it holds five of its six.
     """
-    data = tfc.datasets.simulate(**SIZE | design, seed=seed)
-    result = tfc.run(data.expression, data.tfs, resamples=0, seed=seed, progress=False, **options)
-    planted = result.members["tf"].isin(np.ravel(data.clusters)).groupby(result.members["cluster"])
-    held = planted.sum().to_numpy()[result.clusters["significant"].to_numpy()]
-    return len(result.clusters) > 0, (held < 3).any(), (held == PLANTED["cluster_size"]).any()
+    expression, tfs, planted = draw(seed)
+    if batches:
+        sheet = pd.DataFrame({"run": np.arange(expression.shape[1]) % batches}, expression.columns)
+        options |= {"samples": sheet, "batch": "run"}
+    result = tfc.run(expression, tfs, resamples=0, seed=seed, progress=False, **options)
+    significant = result.clusters.loc[result.clusters["q_value"] <= 0.05, "cluster"]
+    members = [set(result.members["tf"][result.members["cluster"] == n]) for n in significant]
+    held = np.array([[len(tfs.intersection(group)) for group in planted] for tfs in members])
+    held = held.reshape(len(members), len(planted))
+    tested = result.clusters["q_value"].notna().all()
+    found = bool(planted) and (held.max(axis=0, initial=0) >= 5).all()
+    return tested, (held.max(axis=1, initial=0) < 3).any(), found
 
 
-def tally(design, runs, **options):
-    return np.sum([trial(design, seed, **options) for seed in range(runs)], axis=0)
+def tally(name, seeds, **options):
+    """Of these runs, how many were tested, had a false cluster, and found a planted one."""
+    null, planted = (
+        np.sum([trial(kind[name], seed, **options) for seed in seeds], axis=0)
+        for kind in (designs.NULL, designs.PLANTED)
+    )
+    return np.array([null[0], null[1], planted[2]])
 
 
-def designs(arguments):
-    print("| Data | Runs with a cluster | With a false significant one | Planted one found |")
-    for name, design in DESIGNS.items():
-        some, false, found = tally(design, arguments.runs)
-        print(f"| {name} | {some} | {false} | {found if design is PLANTED else ''} |", flush=True)
+def by_design(seeds):
+    print("| Design | Default: tested, false, found | Published: tested, false, found |")
+    rows = []
+    for name in designs.NULL:
+        rows.append([tally(name, seeds), tally(name, seeds, measure=designs.measure_of(name))])
+        print(f"| {name} | {rows[-1][0]} | {rows[-1][1]} |", flush=True)
+    print("| All {} | {} | {} |".format(len(rows) * len(seeds), *np.sum(rows, axis=0)))
 
 
-def settings(arguments):
-    print("| Setting | False on noise | False beside a planted cluster | Planted one found |")
-    others = [("measure", name) for name in MEASURES if name != "spearman"]
-    others += [("algorithm", name) for name in ALGORITHMS if name != "ssga"]
-    for option, name in others:
-        _, on_noise, _ = tally({}, arguments.runs, **{option: name})
-        _, beside, found = tally(PLANTED, arguments.runs, **{option: name})
-        print(f"| `{name}` | {on_noise} | {beside} | {found} |", flush=True)
+def by_setting(seeds):
+    print(f"| Setting | Of {len(SAMPLED) * len(seeds)} runs: tested, false, found |")
+    settings = [{"measure": name} for name in PUBLISHED_MEASURES]
+    settings += [{"algorithm": name} for name in ALGORITHMS]
+    for options in [*settings, {"absolute": True}, {"batches": 3}]:
+        total = sum(tally(name, seeds, **options) for name in SAMPLED)
+        print(f"| {options} | {total} |", flush=True)
 
 
-def real_and_scrambled(folder):
-    """The summaries of a run on real data, and of one with each TF's values in random order."""
-    data = tfc.prepare(folder / "expression.tsv.gz", folder / "tfs.txt")
-    scrambled = data.expression.copy()
-    rows = scrambled.loc[data.tfs].to_numpy()
-    scrambled.loc[data.tfs] = np.random.default_rng(0).permuted(rows, axis=1)
-    matrices = (data.expression, scrambled)
-    return [tfc.run(m, data.tfs, resamples=0, progress=False).summary() for m in matrices]
-
-
-def real(arguments):
-    print("| Data | Significant | With TF rows scrambled |")
-    for name in ("ecoli_precise", "arabidopsis_small") if arguments.data else ():
-        counts = real_and_scrambled(arguments.data / name)
-        cells = " | ".join("{significant} of {clusters}".format(**count) for count in counts)
-        print(f"| {name} | {cells} |", flush=True)
+def large(seeds):
+    """2,000 samples, in triplicates within 20 studies."""
+    levels = (np.arange(2000) // 100, 1), (np.arange(2000) // 3, 0.7)
+    structure = designs.groups(*levels, noise=0.4)
+    for clusters in (0, 1):
+        runs = [
+            trial(lambda s, n=clusters: designs.make(structure, s, clusters=n), s) for s in seeds
+        ]
+        print(
+            f"{clusters} planted, of {len(seeds)} runs: tested, false, found", np.sum(runs, axis=0)
+        )
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (designs, settings, real)}
+    parts = {"designs": by_design, "settings": by_setting, "large": large}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=list(parts))
-    parser.add_argument("--runs", type=int, default=100)
-    parser.add_argument("--data", type=Path, help="holds NAME/expression.tsv.gz and NAME/tfs.txt")
+    parser.add_argument("--runs", type=int, default=20)
+    parser.add_argument("--first-seed", type=int, default=1000)
     given = parser.parse_args()
     for part in given.parts:
-        parts[part](given)
+        parts[part](range(given.first_seed, given.first_seed + given.runs))

@@ -35,7 +35,7 @@ def timed(owner, name, stage):
 timed(analysis, "compare", "all")
 timed(analysis, "prepare", "prepare")
 timed(Search, "run", "top genes")
-timed(pipeline, "count_shared", "network")
+timed(pipeline, "link_tfs", "network")
 timed(pipeline, "find_clusters", "clusters")
 timed(study, "find_blocks", "replicates")
 timed(study, "equalise", "equalising")

@@ -21,7 +21,7 @@ import numpy as np
 import rivals
 
 import tfcollab as tfc
-from tfcollab._base.options import MEASURES
+from tfcollab._base.options import PUBLISHED_MEASURES as MEASURES
 
 TFS, GENES, K = 2000, 20_000, 100
 BLOCK_TFS, BLOCK_GENES = 200, 2000

@@ -1,4 +1,4 @@
-"""What counting, clustering and the statistics cost beside one Spearman search, on one thread.
+"""What each stage of the default method costs, in CPU time on one thread.
 
 python benches/stage_costs.py EXPRESSION TFS
 """
@@ -8,40 +8,28 @@ import time
 from functools import partial
 
 import tfcollab as tfc
-from tfcollab._method.clusters import ClusterOptions
-from tfcollab._method.search import Search, SearchOptions
-from tfcollab._stats import StatsOptions, assess, blocks_of
 
 data = tfc.prepare(*sys.argv[1:3])
-expression, search = data.expression, Search(data.matrix, data.tfs, SearchOptions())
-top = search.run()
+given = data.expression, data.tfs
+top = tfc.top_genes(*given, measure="whitened")
 network = tfc.build_network(top)
-found = tfc.decompose(network)
-
-
-def statistics(threads):
-    how = {"clustering": ClusterOptions(), "options": StatsOptions(), "threads": threads}
-    assess(search, top, network, found, blocks=blocks_of(data, threads=threads), **how)
-
-
-ALGORITHMS = ("ssga", "msga", "triple_link", "mcl")
+run = partial(tfc.run, *given, normalize="none")
 stages = {
-    "top_genes": partial(tfc.top_genes, expression, data.tfs),
+    "top_genes, pearson": partial(tfc.top_genes, *given, measure="pearson"),
+    "top_genes, whitened": partial(tfc.top_genes, *given, measure="whitened"),
     "build_network": partial(tfc.build_network, top),
-    **{name: partial(tfc.decompose, network, algorithm=name) for name in ALGORITHMS},
-    "statistics": statistics,
+    **{
+        name: partial(tfc.decompose, network, algorithm=name)
+        for name in ("ssga", "msga", "triple_link", "mcl")
+    },
+    "run, no statistics": partial(run, permutations=0, resamples=0),
+    "run, q-values": partial(run, resamples=0),
+    "run": run,
 }
-least = dict.fromkeys(stages, float("inf"))
-for _ in range(5):
-    for name, stage in stages.items():
+for name, stage in stages.items():
+    seconds = []
+    for _ in range(3):
         start = time.process_time()
-        stage(threads=1)
-        least[name] = min(least[name], time.process_time() - start)
-
-for name, seconds in least.items():
-    print(f"{name:14}{1000 * seconds:9.1f} ms of CPU time")
-for name in ALGORITHMS:
-    share = (least["build_network"] + least[name]) / least["top_genes"]
-    print(f"build_network + {name}: {share:.2f} of a search")
-once = least["top_genes"] + least["build_network"] + least["ssga"]
-print(f"statistics: {least['statistics'] / once:.1f} times top_genes + build_network + ssga")
+        stage(threads=1, progress=False)
+        seconds.append(time.process_time() - start)
+    print(f"{name:22}{1000 * min(seconds):9.1f} ms")

@@ -9,9 +9,18 @@ from pathlib import Path
 import numpy as np
 
 import tfcollab as tfc
-from tfcollab._method.clusters import ClusterOptions
-from tfcollab._method.search import Search, SearchOptions
-from tfcollab._stats import StatsOptions, assess, blocks_of
+from tfcollab._base.keywords import checked
+from tfcollab._base.options import RunOptions
+from tfcollab._method.pipeline import Pipeline
+from tfcollab._stats import assess, replicate_blocks
+
+
+def repeats(data, replicates=None, **given):
+    """Each TF's cluster in all of the prepared samples, and in each half of them."""
+    options = checked(RunOptions, {"permutations": 0, **given})
+    pipeline = Pipeline(data.matrix, data.tfs, options)
+    outcome = pipeline.run()
+    return outcome.found.labels, assess(pipeline, outcome, replicates, options).halves
 
 
 def together(labels):
@@ -22,24 +31,19 @@ def together(labels):
 def analyse(expression, tfs, seed):
     """For each pair of TFs, whether it is clustered together, and its support."""
     data = tfc.prepare(expression, tfs, normalize="none")
-    search = Search(data.matrix, data.tfs, SearchOptions())
-    top = search.run()
-    network = tfc.build_network(top)
-    found = tfc.decompose(network)
-    how = {"clustering": ClusterOptions(seed=seed), "options": StatsOptions(permutations=0)}
-    halves = assess(search, top, network, found, blocks=blocks_of(data), **how).halves
+    found, halves = repeats(data, seed=seed)
     # A TF that is flat in this half is in no cluster.
     at = data.tfs.get_indexer(tfs)
-    own, *repeats = (together(np.append(labels, 0)[at]) for labels in [found.labels, *halves])
-    return own, np.mean(repeats, axis=0)
+    own, *again = (together(np.append(labels, 0)[at]) for labels in [found, *halves])
+    return own, np.mean(again, axis=0)
 
 
 def shares_that_return(folder, splits):
     """Of pairs clustered in one half, with high and with low support: their fate in the other."""
     data = tfc.prepare(folder / "expression.tsv.gz", folder / "tfs.txt")
-    blocks, high, low = blocks_of(data), [], []
+    blocks, high, low = replicate_blocks(data), [], []
     for seed in range(splits):
-        first = np.isin(np.arange(len(data.samples)), blocks.half(seed, 0))
+        first = np.random.default_rng(seed).permutation(blocks.max() + 1)[blocks] % 2 == 0
         halves = [analyse(data.expression.loc[:, side], data.tfs, seed) for side in (first, ~first)]
         for (here, support), (there, _) in (halves, halves[::-1]):
             high.append(there[here & (support >= 0.5)])

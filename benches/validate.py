@@ -6,7 +6,7 @@ make validation TFCOLLAB_DATA=FOLDER
 import argparse
 from pathlib import Path
 
-from validation import known_groups, page, perl, quality
+from validation import default, page, perl, quality
 
 DOCS = Path(__file__).parents[1] / "docs"
 
@@ -21,7 +21,8 @@ def main() -> None:
         parser.error(f"{args.data} must hold the folders data and expected")
 
     text = page.write(
-        groups=known_groups.measure(args.data),
+        default=default.measure(args.data, args.splits),
+        groups=default.papers_groups(args.data),
         perl=perl.measure(args.data),
         quality=quality.measure(args.data, args.splits),
     )

@@ -48,7 +48,7 @@ pub use rows::{Rows, Selection, SparseRows};
 pub use search::{Search, TopGenes};
 pub use simd::Instructions;
 pub use stats::{
-    Assessment, Assessor, Blocks, NullCluster, NullCopy, Outcome, Plan, Repeat, Significance,
-    Stability, StatsOptions, analyse, find_replicates, q_values,
+    Assessment, Assessor, NullCluster, Outcome, Plan, Repeat, Significance, Stability,
+    StatsOptions, analyse, find_replicates, q_values,
 };
 pub use whitening::Whitening;

@@ -37,5 +37,6 @@ def awkward(awkward_names):
         expression,
         [genes.get(tf, tf) for tf in data.tfs],
         samples=pd.DataFrame({awkward_names[0]: awkward_names * 10}, index=expression.columns),
+        measure="spearman",
         gene_sets={name: data.targets[0][at::4] for at, name in enumerate(awkward_names)},
     )

@@ -120,7 +120,7 @@ def test_planted_clusters_come_back_through_metacells():
     # With fewer cells, the faintest TFs have too few counts in all to be placed, pooled or not.
     truth = simulate(genes=1500, samples=5000, zeros=0.9)
     assert (truth.expression == 0).mean(axis=None) > 0.89
-    members = tfc.run(truth.expression, truth.tfs, metacells=80).members
+    members = tfc.run(truth.expression, truth.tfs, metacells=80, measure="spearman").members
     planted = members[members["tf"].isin(np.ravel(truth.clusters))]
     assert sorted(planted.groupby("cluster")["tf"].agg(sorted)) == truth.clusters
     assert len(members) < 30

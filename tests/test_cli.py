@@ -49,7 +49,7 @@ def test_run_saves_what_python_finds_and_shows_it(data):
 
 def test_json_is_all_that_goes_to_standard_output():
     summary = json.loads(call(f"{RUN} --json").stdout)
-    assert summary.items() >= {"out": "out", "tfs": 40, "clusters": 4, "samples": 60}.items()
+    assert summary.items() >= {"out": "out", "tfs": 40, "significant": 4, "samples": 60}.items()
 
 
 def test_no_cluster_is_a_success_that_says_so():
@@ -77,10 +77,12 @@ def test_the_example_data_is_small():
 
 @pytest.mark.parametrize("network", ["first", "first/perl_matrix.txt", "square.tsv --k 50"])
 def test_decompose_gives_what_run_would(network):
-    call("run matrix.tsv --tfs tfs.txt --out first --k 50 --perl-files")
+    measure = "spearman" if "perl" in network else "whitened"  # The tool's matrix holds counts.
+    call(f"run matrix.tsv --tfs tfs.txt --out first --k 50 --perl-files --measure {measure}")
     tfc.load("first").network.to_frame().to_csv("square.tsv", sep="\t")
     call(f"decompose {network} --algorithm msga --out out")
-    found, expected = tfc.load("out"), tfc.run("matrix.tsv", "tfs.txt", k=50, algorithm="msga")
+    found = tfc.load("out")
+    expected = tfc.run("matrix.tsv", "tfs.txt", k=50, measure=measure, algorithm="msga")
     assert found.members.equals(expected.members[found.members.columns])
     assert found.clusters.equals(expected.clusters[found.clusters.columns])
 

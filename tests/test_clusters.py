@@ -7,9 +7,9 @@ import pandas as pd
 import pytest
 
 import tfcollab as tfc
+from tfcollab import _core
 from tfcollab._base.keywords import checked
 from tfcollab._base.options import ALGORITHMS, ClusterOptions
-from tfcollab._method.clusters import Levels, find_clusters
 from tfcollab.io.perl import read_matrix
 
 
@@ -36,8 +36,9 @@ def words(text, **options):
 
 def triple_link(text, **options):
     options = checked(ClusterOptions, {"algorithm": "triple_link", **options})
-    found = find_clusters(graph(text), options, levels=Levels(30, 20, 10, 10))
-    return ["".join(tfs) for tfs in groups(found)]
+    network = graph(text)
+    members, sizes, *_ = _core.decompose(network, options, (30, 20, 10, 10), None, 1, None)
+    return ["".join(tfs) for tfs in np.split(network.tfs[members], sizes.cumsum())[:-1]]
 
 
 @pytest.fixture(scope="module", params=["ecoli_precise", "yeast_stress", "arabidopsis_small"])

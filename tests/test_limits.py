@@ -48,7 +48,7 @@ def test_a_small_job_runs_under_a_tight_cap():
     ("call", "genes", "samples", "what"),
     [
         ("tfc.top_genes(values, range(99), measure='kendall', threads=2)", 9000, 999, "Searching"),
-        ("tfc.run(values, list(range(60)), k=5, threads=2)", 100, 9000, "Finding replicates"),
+        ("tfc.run(values, list(range(60)), k=5, threads=2)", 3000, 3000, "Searching"),
     ],
 )
 def test_a_large_job_under_a_cap_is_refused_with_the_figures(call, genes, samples, what):

@@ -65,7 +65,7 @@ def test_a_network_cannot_be_changed(top):
         (square(np.zeros((3, 3)), columns="abb"), "TF b twice"),
         (square(np.zeros((3, 3)), columns="abd"), "d has weights but"),
         (square([[0, 0, 0], [1, 0, 0], [0, 0, 0]]), "symmetric, but b and a"),
-        (square(np.full((3, 3), 0.5)), "a and b is 0.5"),
+        (square(np.full((3, 3), -0.5)), "a and b is -0.5"),
         (square(np.full((3, 3), -1)), "is -1"),
         (square(np.full((3, 3), np.nan)), "is nan"),
         (square(np.full((3, 3), 11)), "from 0 to 10"),

@@ -119,7 +119,7 @@ def test_the_methods_give_the_levels_that_applied(data):
     )
     clean = tfc.datasets.simulate(genes=1000, tfs=10, clusters=2, cluster_size=5, noise=0.1)
     said = paragraph(clean.expression, clean.tfs, algorithm="triple_link", anchored=False)
-    assert "50, 50 and 50 genes (the cap" in said
+    assert "50, 50 and 50 (the cap" in said
     assert "standard deviation" not in said
     assert "without anchoring" in said
 

@@ -128,9 +128,10 @@ def test_planted_clusters_come_back_from_uneven_depth():
     homes = [set(cluster_of[planted]) for planted in data.clusters]
     assert [len(home) for home in homes] == [1] * 4 and len(set.union(*homes)) == 4
     # A TF that resembles a programme by chance may join, but seldom does in half the samples.
-    support = result.members.set_index("tf")["support"]
+    real = result.members.merge(result.clusters.query("significant")[["cluster"]])
+    support = real.set_index("tf")["support"]
     planted = support.index.isin(np.ravel(data.clusters))
-    assert len(support) < 30 and support[planted].min() > 0.7 > support[~planted].max()
+    assert len(support) < 30 and support[planted].min() > 0.7 > max([0, *support[~planted]])
     factors = tfc.prepare(data.expression, data.tfs).size_factors
     np.testing.assert_allclose(factors, data.samples["depth"], rtol=0.25)
 
@@ -235,7 +236,7 @@ def test_small_data_is_warned_of():
         (lambda x: x.replace(x.iloc[2, 1], np.inf), {}, "row TF03, column S02 is infinite"),
         (lambda x: as_sparse(x.replace(x.iloc[2, 1], -np.inf)), {}, "row TF03, column S02 is inf"),
         (lambda x: x.astype(object).where(x != x.iloc[2, 1], "?"), {}, "row TF03, column S02"),
-        (lambda x: x, {"normalize": "yes"}, "auto, log or none"),
+        (lambda x: x, {"normalize": "yes"}, "auto, log, none"),
         (lambda x: x, {"batch": "run"}, "no sample sheet"),
         (lambda x: x, {"layer": "counts"}, "not an AnnData"),
         (lambda x: x, {"metacells": 30}, "too few for 30"),

@@ -3,6 +3,7 @@
 import csv
 import shutil
 from contextlib import contextmanager
+from dataclasses import replace
 
 import networkx as nx
 import numpy as np
@@ -61,7 +62,9 @@ def test_the_report_leads_with_what_can_be_believed(browser, demo):
         assert column(page, "#shortlist", "TF")[:9] == result.shortlist["symbol"][:9].tolist()
         assert column(page, "#clusters", "Cluster") == result.ranked["cluster"].astype(str).tolist()
         assert column(page, "#clusters", "Verdict")[0] == "significant, stable"
-        expect(page.locator("#paragraph")).to_contain_text("100 genes with the highest Spearman")
+        expect(page.locator("#paragraph")).to_contain_text(
+            "100 genes with the highest positive Pearson"
+        )
 
 
 def test_tables_sort(browser, demo):
@@ -200,7 +203,7 @@ def test_samples_are_coloured_by_what_separates_them(browser, tmp_path):
 
 def test_the_terminal_rounds_stability_as_the_report_does(demo, capsys):
     result = tfc.load(demo)
-    show_clusters(result._with(clusters=result.clusters.assign(stability=0.4997)))
+    show_clusters(replace(result, clusters=result.clusters.assign(stability=0.4997)))
     assert capsys.readouterr().out.count(" 0.49 ") == 15
 
 
@@ -221,7 +224,7 @@ def test_graphml_has_every_tf_and_each_link_once(demo):
     result, graph = tfc.load(demo), nx.read_graphml(demo / "network.graphml")
     assert type(graph) is nx.Graph  # A repeated edge would make it a multigraph.
     assert list(graph) == result.tfs["tf"].tolist()
-    links = result.edges[result.edges["weight"] > result.levels["authentic"]]
+    links = result.links[["tf_a", "tf_b", "weight"]]
     assert sorted(graph.edges(data="weight")) == list(links.itertuples(index=False, name=None))
     for member in result.members.merge(result.clusters, on="cluster").to_dict("records"):
         for name in ("symbol", "cluster", "support", "q_value", "stable", "confounded"):

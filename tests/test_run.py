@@ -17,7 +17,8 @@ def data():
 
 @pytest.mark.parametrize("algorithm", ["ssga", "msga", "triple_link"])
 def test_planted_clusters_are_found(data, algorithm):
-    members = tfc.run(data.expression, data.tfs, algorithm=algorithm).members
+    result = tfc.run(data.expression, data.tfs, algorithm=algorithm)
+    members = result.members.merge(result.clusters.query("significant")[["cluster"]])
     # A TF that resembles a programme by chance lists its genes too, and may join.
     planted = members["tf"].isin(np.ravel(data.clusters))
     assert planted.mean() > 0.75
@@ -82,7 +83,9 @@ def test_options_are_checked_before_files_are_read(option):
 
 def test_the_papers_arabidopsis_groups_are_found(shared_data):
     folder = shared_data / "data" / "arabidopsis_small"
-    cluster = tfc.run(folder / "expression.tsv.gz", folder / "tfs.txt").members.set_index("tf")
+    published = {"measure": "spearman", "permutations": 0, "resamples": 0}
+    result = tfc.run(folder / "expression.tsv.gz", folder / "tfs.txt", **published)
+    cluster = result.members.set_index("tf")
     wall = set(cluster.loc[["AT1G71930", "AT5G12870", "AT1G63910", "AT4G28500"], "cluster"])
     root_cap = set(cluster.loc[["AT1G79580", "AT1G26870", "AT1G33280", "AT4G10350"], "cluster"])
     assert len(wall) == len(root_cap) == 1

@@ -17,7 +17,7 @@ from scipy import sparse, stats
 import tfcollab as tfc
 from tfcollab import _core
 from tfcollab._base import progress
-from tfcollab._base.options import MEASURES
+from tfcollab._base.options import PUBLISHED_MEASURES as MEASURES
 
 DATA = Path(__file__).parent / "data"
 SHAPES = {

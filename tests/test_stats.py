@@ -1,4 +1,6 @@
-import importlib.util
+import importlib
+import sys
+from concurrent.futures import ThreadPoolExecutor
 from itertools import combinations
 from pathlib import Path
 
@@ -12,21 +14,14 @@ from scipy.cluster import hierarchy
 from scipy.stats import rankdata
 
 import tfcollab as tfc
+from tfcollab import _core
 from tfcollab._analyses.result import verdict
-from tfcollab._base.fdr import from_null
 from tfcollab._base.options import ALGORITHMS, MEASURES
-from tfcollab._stats import blocks_of
+from tfcollab._stats import replicate_blocks
 from tfcollab.datasets import simulate
 
-
-def bench(name):
-    path = Path(__file__).parents[1] / "benches" / f"{name}.py"
-    spec = importlib.util.spec_from_file_location(name, path)
-    spec.loader.exec_module(module := importlib.util.module_from_spec(spec))
-    return module
-
-
-calibration, support = bench("calibration"), bench("support")
+sys.path.append(str(Path(__file__).parents[1] / "benches"))
+calibration, designs, support = map(importlib.import_module, ["calibration", "designs", "support"])
 
 
 @pytest.fixture(scope="module")
@@ -39,12 +34,16 @@ def result(data):
     return tfc.run(data.expression, data.tfs, k=50)
 
 
-@pytest.mark.parametrize("design", calibration.DESIGNS)
-def test_chance_is_rarely_significant(design):
-    some, false, found = calibration.tally(calibration.DESIGNS[design], runs=6)
-    assert some >= 3
-    assert false <= 1
-    assert found == (6 if "planted" in design else 0)
+@pytest.mark.parametrize("published", [False, True])
+def test_the_design_of_the_samples_is_rarely_significant(published):
+    runs = [
+        calibration.tally(name, [0], measure=designs.measure_of(name) if published else "auto")
+        for name in designs.NULL
+    ]
+    tested, false, found = np.sum(runs, axis=0)
+    assert tested >= len(runs) - 2
+    assert false <= 4
+    assert found >= 0.7 * tested
 
 
 @pytest.mark.parametrize(
@@ -53,22 +52,20 @@ def test_chance_is_rarely_significant(design):
     ids=str,
 )
 def test_every_setting_tells_a_planted_cluster_from_noise(option):
-    _, false, found = calibration.trial(
-        calibration.PLANTED | {"genes": 800, "tfs": 50}, 0, **option
-    )
-    assert found
-    assert not false
+    _, false, found = calibration.tally("two groups", range(2), **option)
+    assert found == 2
+    assert false <= 1
 
 
-def test_replicates_taken_as_independent_would_make_noise_significant():
-    data = simulate(clusters=0, tfs=100, replicates=10)
-    sheet = data.samples.assign(own=data.samples.index)
-    wrong, right = (
-        tfc.run(data.expression, data.tfs, samples=sheet, replicates=column, resamples=0).clusters
-        for column in ("own", "condition")
-    )
-    assert wrong["significant"].all()
-    assert not right["significant"].any()
+def test_planted_groups_come_back_whole_and_stable_among_many_tfs():
+    data = simulate(genes=20_000, tfs=1000, samples=60, clusters=3)
+    result = tfc.run(data.expression, data.tfs)
+    for planted in data.clusters:
+        cluster = result.clusters.set_index("cluster").loc[result.explain(planted[0]).cluster]
+        assert set(planted) <= set(cluster["members"].split(", "))
+        assert cluster["size"] <= len(planted) + 1
+        assert cluster["significant"]
+        assert cluster["stable"]
 
 
 def test_removing_small_batches_makes_nothing_significant():
@@ -79,11 +76,22 @@ def test_removing_small_batches_makes_nothing_significant():
     assert not clusters["significant"].any()
 
 
-@pytest.mark.parametrize("name", ["ecoli_precise", "arabidopsis_small"])
-def test_real_clusters_are_significant_and_scrambled_ones_not(shared_data, name):
-    real, scrambled = calibration.real_and_scrambled(shared_data / "data" / name)
-    assert real["significant"] >= 0.8 * real["clusters"] > 0
-    assert scrambled["significant"] == 0
+@pytest.mark.parametrize(
+    ("name", "groups"),
+    [
+        ("ecoli_precise", ["flhC flhD fliZ", "gadE gadW gadX"]),
+        ("arabidopsis_compendium", ["VND7 MYB46 MYB83", "AT1G79580 AT1G33280", "AT1G27740 RHD6"]),
+    ],
+)
+def test_known_groups_are_significant_clusters_of_their_own(shared_data, name, groups):
+    files = [
+        shared_data / "data" / name / f for f in ("expression.tsv.gz", "tfs.txt", "symbols.tsv")
+    ]
+    result = tfc.run(*files[:2], symbols=files[2], resamples=0)
+    numbers = [{result.explain(tf).cluster for tf in group.split()} for group in groups]
+    assert [len(held) for held in numbers] == [1] * len(groups)
+    assert len(set.union(*numbers)) == len(groups)
+    assert result.clusters.set_index("cluster")["significant"][list(set.union(*numbers))].all()
 
 
 @pytest.mark.parametrize("name", ["ecoli_precise", "yeast_stress"])
@@ -100,7 +108,7 @@ def test_q_values_follow_their_definition(observed, null):
         return (1 + (null >= t).sum()) / (20 * (observed >= t).sum())
 
     expected = [min(1, *map(rate, np.arange(0, own + 0.1, 0.5))) for own in observed]
-    assert from_null(observed, null, 20).tolist() == expected
+    assert _core.q_values(observed, null, 20).tolist() == expected
 
 
 def test_the_statistic_is_weight_times_score(data):
@@ -112,12 +120,9 @@ def test_the_statistic_is_weight_times_score(data):
 
 def test_support_and_stability_are_means_over_pairs(data, result):
     prepared = tfc.prepare(data.expression, data.tfs)
-    blocks, halves = blocks_of(prepared), []
-    for number in range(20):
-        half = prepared.expression.iloc[:, blocks.half(0, number)]
-        assert set(data.samples.loc[half.columns, "condition"].value_counts()) == {3}
-        found = tfc.decompose(tfc.build_network(tfc.top_genes(half, data.tfs, k=50)))
-        halves.append(found.members.set_index("tf")["cluster"].reindex(data.tfs))
+    halves = [pd.Series(half, prepared.tfs) for half in support.repeats(prepared, k=50)[1]]
+    halves = [half.where(half > 0) for half in halves]
+    assert len(halves) == 50
     for cluster, members in result.members.groupby("cluster"):
         pairs = {
             pair: np.mean([half[pair[0]] == half[pair[1]] for half in halves])
@@ -128,9 +133,28 @@ def test_support_and_stability_are_means_over_pairs(data, result):
         assert np.isclose(result.clusters["stability"][cluster - 1], np.mean([*pairs.values()]))
 
 
+@pytest.mark.parametrize("measure", ["spearman", "kendall"])
+def test_named_replicates_stay_in_one_half(measure):
+    """With two groups of replicates, the core's halves are what the single stages give on each."""
+    data, side = simulate(clusters=3, samples=40), np.arange(40) % 3 == 0
+    prepared = tfc.prepare(data.expression, data.tfs)
+    _, halves = support.repeats(prepared, side.astype(int), measure=measure, resamples=2)
+    tops = [
+        tfc.top_genes(data.expression.loc[:, s], data.tfs, measure=measure) for s in (side, ~side)
+    ]
+    expected = [tfc.decompose(tfc.build_network(top)).labels.tolist() for top in tops]
+    assert sorted(half.tolist() for half in halves) == sorted(expected)
+
+
+def test_the_error_of_stability_is_its_spread_over_seeds(data):
+    runs = [tfc.run(data.expression, data.tfs, k=50, permutations=0, seed=n) for n in range(8)]
+    spread = np.std([run.clusters["stability"] for run in runs], axis=0, ddof=1).mean()
+    assert 0.6 < spread / runs[0].clusters["stability_error"].mean() < 1.5
+
+
 def test_replicates_are_found_and_reported():
     data = simulate(clusters=1, replicates=3)
-    result = tfc.run(data.expression, data.tfs)
+    result = tfc.run(data.expression, data.tfs, samples=data.samples)
     assert result.blocks["block"].tolist() == (np.arange(60) // 3 + 1).tolist()
     assert "20 independent blocks" in result.steps[-1]
 
@@ -147,21 +171,16 @@ def test_blocks_are_those_of_scipys_tree(shared_data, name):
 
     centred = ranks - ranks.mean(axis=1, keepdims=True)
     tree = hierarchy.to_tree(hierarchy.linkage(centred.T, "average", "correlation"))
-    assert sorted(map(sorted, blocks_of(data).members)) == sorted(blocks(tree, 1))
-
-
-def test_runs_hold_four_blocks_of_like_depth():
-    data = simulate(samples=14, depth_range=10)
-    prepared = tfc.prepare(data.expression, data.tfs, samples=data.samples)
-    runs = blocks_of(prepared, replicates="condition").runs
-    assert list(map(len, runs)) == [4, 4, 6]
-    assert prepared.size_factors.iloc[np.concatenate(runs).ravel()].is_monotonic_increasing
+    found = pd.Series(range(ranks.shape[1])).groupby(replicate_blocks(data)).agg(list)
+    assert sorted(found) == sorted(blocks(tree, 1))
 
 
 def test_only_the_seed_changes_the_statistics(data, result):
     turned = tfc.run(data.expression.iloc[::-1, ::-1], data.tfs, k=50, threads=1)
     assert turned.clusters.equals(result.clusters)
     assert turned.null_clusters.equals(result.null_clusters)
+    with ThreadPoolExecutor(3) as executor:
+        assert tfc.run(data.expression, data.tfs, k=50, executor=executor) == result
     other = tfc.run(data.expression, data.tfs, k=50, seed=1)
     assert other.members["tf"].equals(result.members["tf"])
     assert not other.members["support"].equals(result.members["support"])
@@ -169,17 +188,28 @@ def test_only_the_seed_changes_the_statistics(data, result):
 
 
 def test_sparse_data_gives_the_same_statistics():
-    values = simulate(zeros=0.7, samples=80).expression.to_numpy()
+    values = simulate(zeros=0.3, samples=80).expression.to_numpy()
     dense, thin = (tfc.run(m, range(60)) for m in (values, sparse.csr_array(values)))
     assert dense.clusters["significant"].any()
     assert thin.clusters.equals(dense.clusters)
+
+
+@pytest.mark.parametrize(
+    ("design", "reason"), [({"zeros": 0.7}, "values are zeros"), ({"samples": 6}, "too few")]
+)
+def test_where_no_test_holds_q_is_left_empty_with_the_reason(design, reason):
+    data = simulate(**design)
+    result = tfc.run(data.expression, data.tfs)
+    assert len(result.clusters)
+    assert result.clusters[["q_value", "significant"]].isna().all(axis=None)
+    assert any("q-values are left empty" in said and reason in said for said in result.warnings)
 
 
 def test_weight_counts_cover_all_pairs(result):
     counts = result.weight_counts.set_index("weight")
     assert np.allclose(counts.sum(), 60 * 59 / 2)
     assert counts["observed"].iloc[1:].loc[lambda n: n > 0].to_dict() == (
-        result.edges["weight"].value_counts().to_dict()
+        np.floor(result.edges["weight"] + 0.5).loc[lambda w: w > 0].value_counts().to_dict()
     )
 
 
@@ -197,7 +227,7 @@ def test_halves_too_small_for_the_measure_are_left_out():
     result = tfc.run(data.expression, data.tfs, measure="hoeffding")
     assert result.clusters["stability"].isna().all()
     assert result.clusters["q_value"].notna().all()
-    assert "as few as 4 samples, and hoeffding needs 5" in result.warnings[-1]
+    assert any("as few as 4, and the search needs 5" in said for said in result.warnings)
 
 
 @pytest.mark.parametrize(

@@ -19,16 +19,25 @@ def test_reproducibility_is_the_adjusted_rand_index_with_free_tfs_alone(bench):
     a = rng.integers(0, 5, 60)
     b = np.where(rng.random(60) < 0.7, a, rng.integers(0, 5, 60))
     expected = adjusted_rand_score(*(np.where(x, x, -np.arange(60)) for x in (a, b)))
-    assert quality.adjusted_rand(quality._pairs(a), quality._pairs(b)) == pytest.approx(expected)
+    assert quality.adjusted_rand(quality.pairs_of(a), quality.pairs_of(b)) == pytest.approx(
+        expected
+    )
 
 
 def test_the_tree_is_cut_at_the_number_of_pairs_asked_for(bench):
     quality, places = bench("quality"), np.array([0, 1, 2.1, 20, 23, 26.5, 50, 50.5])
     correlations = 1 - np.abs(places[:, None] - places) / 100
     for pairs, clusters in {3: [1, 1, 1, 0, 0, 0, 0, 0], 6: [1, 1, 1, 2, 2, 2, 0, 0]}.items():
-        expected = quality._pairs(np.array(clusters))
-        assert np.array_equal(quality._hierarchical(correlations, pairs), expected)
+        expected = quality.pairs_of(np.array(clusters))
+        assert np.array_equal(quality.pairs_of(quality.hierarchical(correlations, pairs)), expected)
 
 
 def test_clusters_agree_with_the_perl_scripts(bench, shared_data):
     assert bench("perl").measure(shared_data).query("options == 'matched'")["dice"].min() > 0.87
+
+
+def test_the_default_finds_known_groups_and_beats_the_published_method(bench, shared_data):
+    scores = bench("default").scores(shared_data / "data" / "arabidopsis_compendium", splits=0)
+    assert scores.at["Default", "f1"] >= 0.40
+    assert scores.at["Default", "go_fold"] >= 1.8 * scores.at["Published", "go_fold"]
+    assert scores["pairs"].max() < 1.1 * scores["pairs"].min()

@@ -3,8 +3,6 @@
 
 import pandas as pd
 
-import tfcollab as tfc
-
 from . import DATA_SETS
 from .quality import MOST_GENES_IN_TERM, MOST_TFS_IN_TERM, Quality
 
@@ -29,54 +27,83 @@ CHALLENGERS = ("ssga", "msga")
 CLEAR_SHARE = 2 / 3
 
 
-def write(*, groups: pd.DataFrame, perl: pd.DataFrame, quality: Quality) -> str:
+def write(
+    *, default: pd.DataFrame, groups: pd.DataFrame, perl: pd.DataFrame, quality: Quality
+) -> str:
     intro = f"""# Validation
 
 How well the method works on real data. `make validation TFCOLLAB_DATA=FOLDER` writes this page, its verdicts
-included, so edit `benches/validation/` instead. This copy is from tfcollab {tfc.__version__}, with default options
-unless stated and no test against chance.
+included, so edit `benches/validation/` instead. [Statistics](statistics.md#how-well-it-works) has the error rates.
 
-{_table(_data_sets(quality))}
+{_table(_data_sets(default))}
 
-The data sets are not part of the project. `FOLDER/data/NAME/` holds each one's `expression.tsv.gz`, `tfs.txt`
-and `go_bp.gmt.gz`, and `FOLDER/expected/clusters/NAME/` holds the Perl scripts' input and output."""
-    sections = [intro, _groups(groups), _perl(perl), _methods(quality), _claim(quality)]
+The data sets are not part of the project. `FOLDER/data/NAME/` holds each one's `expression.tsv.gz`, `tfs.txt`,
+`symbols.tsv` and `go_bp.gmt.gz`, and `FOLDER/expected/clusters/NAME/` holds the Perl scripts' input and output."""
+    sections = [
+        intro,
+        _default(default),
+        _groups(groups),
+        _perl(perl),
+        _methods(quality),
+        _claim(quality),
+    ]
     return "\n\n".join(sections) + "\n"
 
 
-def _data_sets(quality: Quality) -> pd.DataFrame:
-    data = quality.data.droplevel(1)
-    sizes = data[["genes", "samples", "tfs"]].map("{:,}".format)
+def _data_sets(default: pd.DataFrame) -> pd.DataFrame:
+    sizes = default.xs("Default", level=1)[["genes", "samples", "tfs"]].map("{:,}".format)
     sources = {
+        "arabidopsis_compendium": "RNA-seq of 51 studies, Zhuo et al. 2016",
         "ecoli_precise": "RNA-seq, Sastry et al. 2019",
         "yeast_stress": "Microarrays, Gasch et al. 2000",
-        "arabidopsis_small": "Part of the RNA-seq compendium below",
+        "arabidopsis_small": "Part of the compendium",
+        "human_lcl_counts": "RNA-seq of cell lines, Montgomery et al. and Pickrell et al. 2010",
     }
     sizes = sizes.set_axis(["Genes", "Samples", "TFs"], axis=1).rename_axis("Data set")
     return sizes.assign(Source=pd.Series(sources))
 
 
-def _groups(groups: pd.DataFrame) -> str:
-    groups = groups.assign(found=groups["together"].map(len))
-    cells = groups.assign(
-        cell=[
-            f"{r.found} of {r.named} (no. {r.cluster}, {r.size} TFs)" for r in groups.itertuples()
-        ]
-    )
-    table = _wide(cells.set_index(["group", "algorithm"])["cell"]).rename_axis("Group")
-    default = groups[groups["algorithm"] == "ssga"].set_index("group")
-    table["Together under SSGA"] = default["together"].map(", ".join)
-    whole, most = default["found"] == default["named"], default["found"] >= 3
-    return f"""## The papers' groups, in other data
+def _default(scores: pd.DataFrame) -> str:
+    criteria = OUR_CRITERIA | {"f1": "Known groups"}
+    rows, losses = {}, []
+    for column in ("go_fold", "reproducibility", "f1"):
+        wide = _wide(scores[column]).dropna()
+        shown = wide.map(("{:.1f}" if column == "go_fold" else "{:.2f}").format)
+        rows[criteria[column]] = shown.agg(" / ".join, axis=1)
+        lost = shown.astype(float).max(axis=1) > shown["Default"].astype(float)
+        losses.append(f"{criteria[column]}: {_list(wide.index[lost])}.")
+    pairs = _wide(scores["pairs"]).map("{:,}".format).agg(" / ".join, axis=1)
+    table = pd.DataFrame({"Pairs": pairs, **rows}).loc[pairs.index].rename_axis("Data set")
+    return f"""## The default, the published method and hierarchical clustering
 
-Nie et al. 2011 name five groups of TFs from microarrays of salt-stressed Arabidopsis roots. The test data,
-`arabidopsis_compendium`, is independent: raw RNA-seq counts of many tissues (Zhuo et al. 2016, PeerJ 4:e2791).
-Each cell gives the most TFs of a group that fall in one cluster, with that cluster's number and size.
+Each cell is *default / published / hierarchical*, and higher is better. Small clusters favour these figures, so both
+rivals are cut to put about as many pairs of TFs together as the default does: Spearman with SSGA by its
+`edge_threshold`, and average linkage on the TFs' own Spearman correlations by its height.
 
 {_table(table)}
 
-Under SSGA, whole: {_list(default.index[whole])}. A core of three TFs or more: {_list(default.index[most & ~whole])}.
-Not recovered: {_list(default.index[~most])}. Not told apart from another group: {_list(default.index[default["cluster"].duplicated(keep=False)])}."""
+- **Shared GO term**: how many times more often than chance two TFs of a cluster share a biological process with at most
+  {MOST_GENES_IN_TERM} of the genes and {MOST_TFS_IN_TERM:.0%} of the TFs. Only TFs with such a term count, so the small genomes' figures rest on few pairs.
+- **Reproducibility**: the adjusted Rand index (0 by chance, 1 if identical) of the clusters in two halves of the samples,
+  with replicates kept together; the mean of three splits.
+- **Known groups**: the mean F1 of the best cluster for 29 groups of TFs, five from Nie et al. 2011 and the rest model-labelled.
+
+**Where a rival is ahead of the default.** {" ".join(losses)}
+
+The method was chosen on the first three data sets."""
+
+
+def _groups(groups: pd.DataFrame) -> str:
+    cells = [
+        f"{r.held} of {r.named}, among {r.size} TFs (no. {r.cluster})" for r in groups.itertuples()
+    ]
+    table = _wide(pd.Series(cells, groups.index.swaplevel())).rename_axis("Group")
+    return f"""## The papers' groups, in other data
+
+Nie et al. 2011 name five groups of TFs from microarrays of salt-stressed roots. Each cell describes the cluster of the
+compendium that matches a group best. Here the published method keeps its own threshold.
+
+{_table(table)}"""
 
 
 def _perl(perl: pd.DataFrame) -> str:
@@ -97,38 +124,10 @@ depart from the papers in small ways: see [the method](method.md)."""
 
 
 def _methods(quality: Quality) -> str:
-    scores = quality.scores
-    cells = scores["reproducibility"].map("{:.2f}".format) + scores["go_fold"].map(
-        " / {:.1f}".format
-    )
-    parts = [
-        f"""## Reproducibility and shared function
+    about = f"""## The published measures and algorithms
 
-Each cell is *reproducibility / shared GO term*. Higher is better for both.
-
-- **Reproducibility.** The samples are split in two, keeping replicates together, and each half is clustered. The
-  figure is the adjusted Rand index of the two (0 by chance, 1 if identical), as the mean of {quality.splits} splits. Between
-  splits, a figure typically ranges over {scores["spread"].median():.2f}.
-- **Shared GO term.** How many times more often than chance two TFs of one cluster share a specific biological
-  process, meaning one with at most {MOST_GENES_IN_TERM} of the analysed genes and {MOST_TFS_IN_TERM:.0%} of the TFs. Only TFs that have such
-  a term count. Small clusters favour this figure, so the last row gives the median number of TF pairs that are
-  clustered together.
-- **Hierarchical** is the simple alternative: average linkage on the TFs' own correlations, cut where it puts as
-  many pairs together as SSGA does. Clusters of fewer than three TFs are dropped."""
-    ]
-    for name in DATA_SETS:
-        table = _wide(cells[name]).rename(index="`{}`".format)
-        pairs = _wide(scores["pairs"][name]).median().map("{:,.0f}".format)
-        table.loc["Pairs"] = pairs
-        about = quality.data.loc[name].iloc[0]
-        parts.append(
-            f"""### {name}
-
-The {about["samples"]:.0f} samples are split as {about["blocks"]:.0f} blocks of replicates. If replicates may land on both sides, the reproducibility
-of Spearman with SSGA is {about["blind"]:.2f}. By chance, {about["chance"]:.1%} of pairs share a term."""
-        )
-        parts.append(_table(table.rename_axis("Measure")))
-    return "\n\n".join([*parts, "### What stands out", "\n".join(_findings(scores))])
+Every measure with every algorithm, at their own thresholds, on {_list(DATA_SETS)}."""
+    return "\n\n".join([about, "\n".join(_findings(quality.scores))])
 
 
 def _findings(scores: pd.DataFrame) -> list[str]:

@@ -1,8 +1,8 @@
-"""How tight, reproducible and functionally coherent each method's clusters are."""
+"""How tight, reproducible and functionally coherent the published methods' clusters are."""
 
 import gzip
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,8 +12,8 @@ from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import squareform
 
 import tfcollab as tfc
-from tfcollab._base.options import ALGORITHMS, MEASURES
-from tfcollab._stats import blocks_of
+from tfcollab._base.options import ALGORITHMS, PUBLISHED_MEASURES
+from tfcollab._stats import replicate_blocks
 
 from . import DATA_SETS, PAPERS_ALGORITHMS, labels
 
@@ -26,18 +26,16 @@ SMALLEST_CLUSTER = 3
 
 @dataclass(frozen=True)
 class Quality:
-    """``scores`` has a row per data set, measure and algorithm, and ``data`` one per data set."""
+    """``scores`` has a row per data set, measure and algorithm."""
 
     scores: pd.DataFrame
     tests: pd.DataFrame
-    data: pd.DataFrame
-    splits: int
 
 
 def measure(folder: Path, splits: int) -> Quality:
     parts = [_one_data_set(folder / "data" / name, splits) for name in DATA_SETS]
     tables = (pd.concat(kind, keys=DATA_SETS, names=["data"]) for kind in zip(*parts, strict=True))
-    return Quality(*tables, splits)
+    return Quality(*tables)
 
 
 def _one_data_set(folder: Path, splits: int) -> tuple[pd.DataFrame, ...]:
@@ -46,45 +44,39 @@ def _one_data_set(folder: Path, splits: int) -> tuple[pd.DataFrame, ...]:
     evaluation, together = _cluster(data.expression, data.tfs)
     methods = pd.MultiIndex.from_tuples(together, names=["measure", "algorithm"])
     scores = pd.DataFrame({"pairs": [pairs.sum() for pairs in together.values()]}, methods)
-    terms = _small_terms(folder / "go_bp.gmt.gz", data)
+    terms = small_terms(folder / "go_bp.gmt.gz", data)
     specific = terms[terms.mean(axis=1) <= MOST_TFS_IN_TERM]
-    scores["go_fold"], chance = _fold_over_chance(specific, together.values())
-    scores["broad_go_fold"], _ = _fold_over_chance(terms, together.values())
+    scores["go_fold"], _ = fold_over_chance(specific, together.values())
+    scores["broad_go_fold"], _ = fold_over_chance(terms, together.values())
 
-    # Replicates stay on one side, or the halves would not be independent.
-    blocks, agreement = blocks_of(data), []
-    for split in range(splits):
-        print(f"{folder.name}: split {split + 1} of {splits}", file=sys.stderr)
-        first = np.isin(np.arange(len(data.samples)), blocks.half(0, split))
+    agreement = []
+    for first in halves(data, splits):
         a, b = (_cluster(data.expression.loc[:, half], data.tfs)[1] for half in (first, ~first))
         agreement.append([adjusted_rand(a[method], b[method]) for method in scores.index])
-    scores = scores.assign(reproducibility=np.mean(agreement, 0), spread=np.ptp(agreement, 0))
-
-    genes, samples = data.expression.shape
-    about = {"genes": genes, "samples": samples, "tfs": len(data.tfs), "chance": chance}
-    about |= {"blocks": len(blocks.members), "blind": _blind_reproducibility(data, splits)}
-    return scores.join(_tightness(evaluation)), evaluation.tests, pd.DataFrame([about])
+    scores = scores.assign(reproducibility=np.mean(agreement, 0))
+    return scores.join(_tightness(evaluation)), evaluation.tests
 
 
-def _blind_reproducibility(data: tfc.Prepared, splits: int) -> float:
-    """For the default method, if the split takes no notice of replicates."""
-
-    def together(half: np.ndarray) -> np.ndarray:
-        top = tfc.top_genes(data.expression.loc[:, half], data.tfs, progress=False)
-        return _pairs(tfc.decompose(tfc.build_network(top)).labels)
-
-    rng = np.random.default_rng(0)
-    halves = (rng.permutation(len(data.samples)) % 2 == 0 for _ in range(splits))
-    return np.mean([adjusted_rand(together(first), together(~first)) for first in halves])
+def halves(data: tfc.Prepared, splits: int) -> Iterator[np.ndarray]:
+    """Which samples are in the first half. Replicates stay on one side."""
+    blocks = replicate_blocks(data)
+    for split in range(splits):
+        lots = np.random.default_rng(split).permutation(blocks.max() + 1)
+        yield lots[blocks] < len(lots) // 2
 
 
 def _cluster(expression: pd.DataFrame, tfs: pd.Index) -> tuple[tfc.Evaluation, dict]:
     """For every measure and algorithm, whether it clusters each pair of TFs together."""
     found = tfc.evaluate(
-        expression, tfs, algorithms=ALGORITHMS, measures=MEASURES, normalize="none", progress=False
+        expression,
+        tfs,
+        algorithms=ALGORITHMS,
+        measures=PUBLISHED_MEASURES,
+        normalize="none",
+        progress=False,
     )
     together = {
-        (row.measure, row.algorithm): _pairs(
+        (row.measure, row.algorithm): pairs_of(
             labels(found.members[found.members["setting"] == row.setting], tfs)
         )
         for row in found.settings.itertuples()
@@ -92,21 +84,23 @@ def _cluster(expression: pd.DataFrame, tfs: pd.Index) -> tuple[tfc.Evaluation, d
     profiles = expression.loc[tfs].to_numpy()
     for name in HIERARCHICAL_MEASURES:
         correlations = tfc.associate(profiles, profiles, measure=name)
-        together[name, "hierarchical"] = _hierarchical(correlations, together[name, "ssga"].sum())
+        together[name, "hierarchical"] = pairs_of(
+            hierarchical(correlations, together[name, "ssga"].sum())
+        )
     return found, together
 
 
-def _hierarchical(correlations: np.ndarray, pairs: int) -> np.ndarray:
+def hierarchical(correlations: np.ndarray, pairs: int) -> np.ndarray:
     """Average linkage, cut at the first merge that puts ``pairs`` pairs of TFs together."""
     tree = linkage(squareform(1 - np.nan_to_num(correlations), checks=False), "average")
     sizes = np.append(np.ones(len(correlations)), tree[:, 3])
     held = np.where(sizes >= SMALLEST_CLUSTER, sizes * (sizes - 1) / 2, 0)
     gained = held[len(correlations) :] - held[tree[:, :2].astype(int)].sum(axis=1)
     clusters = fcluster(tree, tree[np.searchsorted(gained.cumsum(), pairs), 2], "distance")
-    return _pairs(np.where(np.bincount(clusters)[clusters] >= SMALLEST_CLUSTER, clusters, 0))
+    return np.where(np.bincount(clusters)[clusters] >= SMALLEST_CLUSTER, clusters, 0)
 
 
-def _pairs(clusters: np.ndarray) -> np.ndarray:
+def pairs_of(clusters: np.ndarray) -> np.ndarray:
     return squareform((clusters[:, None] == clusters) & (clusters > 0), checks=False)
 
 
@@ -116,7 +110,7 @@ def adjusted_rand(a: np.ndarray, b: np.ndarray) -> float:
     return ((a & b).mean() - chance) / ((a.mean() + b.mean()) / 2 - chance)
 
 
-def _small_terms(path: Path, data: tfc.Prepared) -> np.ndarray:
+def small_terms(path: Path, data: tfc.Prepared) -> np.ndarray:
     """For each GO term with few genes, which TFs have it."""
     genes = set(data.expression.index)
     with gzip.open(path, "rt") as file:
@@ -124,10 +118,10 @@ def _small_terms(path: Path, data: tfc.Prepared) -> np.ndarray:
     return np.array([data.tfs.isin(term) for term in terms if len(term) <= MOST_GENES_IN_TERM])
 
 
-def _fold_over_chance(terms: np.ndarray, methods: Iterable[np.ndarray]) -> tuple[list, float]:
+def fold_over_chance(terms: np.ndarray, methods: Iterable[np.ndarray]) -> tuple[list, float]:
     """How often each method's annotated pairs share a term, over chance; and that chance."""
     has = terms.astype(np.float32)
-    annotated, shares = _pairs(terms.any(axis=0)), squareform(has.T @ has > 0, checks=False)
+    annotated, shares = pairs_of(terms.any(axis=0)), squareform(has.T @ has > 0, checks=False)
     chance = shares[annotated].mean()
     return [shares[pairs & annotated].mean() / chance for pairs in methods], chance
 

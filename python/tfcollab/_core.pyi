@@ -110,13 +110,6 @@ def weight_counts(network: Network) -> NDArray[np.int64]:
 def edge_flags(network: Network, options: _Options) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
     """For each edge, whether the algorithm takes it for a link, and whether it is authentic."""
 
-def build_network(
-    k: int,
-    offsets: NDArray[np.uintp],
-    genes: NDArray[np.uint32],
-    threads: int | None,
-    on_progress: OnProgress | None,
-) -> tuple[NDArray[np.uintp], NDArray[np.uint32], NDArray[np.uint16]]: ...
 def check_cluster_options(options: _Options) -> None: ...
 def decompose(
     network: Network,
@@ -126,18 +119,9 @@ def decompose(
     threads: int | None,
     on_progress: OnProgress | None,
 ) -> _Clusters: ...
-def run_pipeline(
-    data: Expression | View,
-    tfs: NDArray[np.uintp],
-    options: _Options,
-    grouping: _Grouping | None,
-    threads: int | None,
-    on_progress: OnProgress | None,
-) -> tuple[_Lists, _Edges, _Clusters]:
-    """What ``top_genes``, ``link_tfs`` and ``decompose`` give in turn."""
 
 class _Subject(Protocol):
-    """What is tested: the arguments of ``run_pipeline``, and a label for each column of the view.
+    """What is tested, with a label for each column of the view.
 
     Samples with the same label stay in one half. Beside the options of the pipeline, ``options``
     has ``permutations``, ``resamples`` and ``seed``.
@@ -202,11 +186,3 @@ def q_values(observed: _Floats, null: _Floats, copies: int) -> _Floats:
 def find_replicates(
     matrix: View, threads: int | None, on_progress: OnProgress | None
 ) -> NDArray[np.uintp]: ...
-def null_top_genes(
-    matrix: View,
-    tfs: NDArray[np.uintp],
-    options: _Options,
-    shuffles: tuple[list[list[list[int]]], int, list[int]],
-    threads: int | None,
-    on_progress: OnProgress | None,
-) -> list[tuple[NDArray[np.uintp], NDArray[np.uint32], NDArray[np.float64]]]: ...

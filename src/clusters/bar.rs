@@ -17,7 +17,8 @@ pub struct Bar {
 impl Bar {
     /// For an authentic edge.
     pub fn authentic(network: &Network, options: &ClusterOptions, levels: &Levels) -> Self {
-        let relative = network.links() == Links::Ranked && options.edge_threshold.is_none();
+        let asked = options.edge_threshold.or(options.edge_level);
+        let relative = network.links() == Links::Ranked && asked.is_none();
         let least = (network.stored(levels.authentic).floor() + 1.0) as u32;
         Self { least, own: relative.then(|| half_of_second_greatest(network)) }
     }

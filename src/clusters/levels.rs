@@ -33,7 +33,8 @@ impl Levels {
         };
         let [high, mid, low] = options.link_levels.map(level);
         let own = if network.links() == Links::Counted { level(1.0) } else { 0.0 };
-        Self { high, mid, low, authentic: options.edge_threshold.unwrap_or(own) }
+        let asked = options.edge_threshold.or(options.edge_level.map(level));
+        Self { high, mid, low, authentic: asked.unwrap_or(own) }
     }
 
     /// No level is higher, or data in which all weights are high would give no cluster.

@@ -82,6 +82,8 @@ pub struct ClusterOptions {
     pub min_link_share: f64,
     /// The weight that an authentic edge exceeds (S), if not the network's own rule.
     pub edge_threshold: Option<f64>,
+    /// Or that weight in standard deviations above the mean, as Triple-Link's levels are.
+    pub edge_level: Option<f64>,
     /// How much of a blend rests on weight rather than density (α), taken to six decimals.
     pub weight_share: f64,
     /// The power to which MCL raises flows; higher values give smaller clusters.
@@ -97,6 +99,7 @@ impl Default for ClusterOptions {
             anchored: true,
             min_link_share: 0.6,
             edge_threshold: None,
+            edge_level: None,
             weight_share: 0.75,
             inflation: 2.0,
         }
@@ -117,8 +120,9 @@ impl ClusterOptions {
             min_link_share > 0.0 && min_link_share <= 1.0,
             "min_link_share must be above 0 and at most 1, not {min_link_share}."
         );
-        if let Some(threshold) = self.edge_threshold {
-            require!(threshold >= 0.0, "edge_threshold must be at least 0, not {threshold}.");
+        let bars = [("edge_threshold", self.edge_threshold), ("edge_level", self.edge_level)];
+        for (name, bar) in bars.map(|(name, bar)| (name, bar.unwrap_or(0.0))) {
+            require!(bar >= 0.0, "{name} must be at least 0, not {bar}.");
         }
         require!(
             (0.0..=1.0).contains(&weight_share),

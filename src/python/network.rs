@@ -6,23 +6,6 @@ use crate::{Edges, Links, Network};
 
 type Array<'py, T> = Bound<'py, PyArray1<T>>;
 
-/// The offsets, partners and weights of the network of the given lists.
-#[pyfunction]
-fn build_network<'py>(
-    py: Python<'py>,
-    k: usize,
-    offsets: PyReadonlyArray1<'py, usize>,
-    genes: PyReadonlyArray1<'py, u32>,
-    threads: Option<usize>,
-    report: Option<Py<PyAny>>,
-) -> PyResult<(Array<'py, usize>, Array<'py, u32>, Array<'py, u16>)> {
-    let (offsets, genes) = (offsets.as_slice()?, genes.as_slice()?);
-    let count =
-        |monitor: &_| Network::of_lists(Links::Counted, k, (offsets, genes), &[], true, monitor);
-    let Edges { offsets, partners, weights } = job::run(py, threads, report, count)?.into_edges();
-    Ok((offsets.into_pyarray(py), partners.into_pyarray(py), weights.into_pyarray(py)))
-}
-
 /// Offsets, partners, weights from 0 to k, and the genes shared if those differ from the weights.
 pub(super) type Arrays<'py> =
     (Array<'py, usize>, Array<'py, u32>, Bound<'py, PyAny>, Option<Array<'py, u16>>);
@@ -114,7 +97,6 @@ fn bytes_to_link(entries: usize, edges: usize) -> usize {
 }
 
 pub(super) fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    module.add_function(wrap_pyfunction!(build_network, module)?)?;
     module.add_function(wrap_pyfunction!(link_tfs, module)?)?;
     module.add_function(wrap_pyfunction!(weight_counts, module)?)?;
     module.add_function(wrap_pyfunction!(expected_edges, module)?)?;

@@ -82,6 +82,7 @@ pub(super) fn clustering(options: &Options<'_>, algorithm: Algorithm) -> PyResul
         anchored: get(options, "anchored")?,
         min_link_share: get(options, "min_link_share")?,
         edge_threshold: get(options, "edge_threshold")?,
+        edge_level: get(options, "edge_level")?,
         weight_share: get(options, "weight_share")?,
         inflation: get(options, "inflation")?,
     })
@@ -105,6 +106,7 @@ fn defaults(py: Python<'_>) -> PyResult<Options<'_>> {
     defaults.set_item("anchored", clustering.anchored)?;
     defaults.set_item("min_link_share", clustering.min_link_share)?;
     defaults.set_item("edge_threshold", clustering.edge_threshold)?;
+    defaults.set_item("edge_level", clustering.edge_level)?;
     defaults.set_item("weight_share", clustering.weight_share)?;
     defaults.set_item("inflation", clustering.inflation)?;
     let stats = StatsOptions::default();

@@ -1,13 +1,10 @@
 use std::sync::OnceLock;
 
-use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
-use pyo3::types::PyTuple;
 
 use super::options::{self, Options};
-use super::search::{Lists, lists};
-use super::{clusters, expression, job, network};
-use crate::{Error, Found, Grouping, Network, Pipeline};
+use super::{expression, network};
+use crate::{Error, Grouping, Network, Pipeline};
 
 /// Lends `work` the pipeline of these options. `grouping` is a Python function that takes the place
 /// of the algorithm; what it raises is passed on.
@@ -34,29 +31,6 @@ pub(super) fn with<T>(
     work(&pipeline).map_err(|error| raised.get().map_or(error, |own| own.clone_ref(options.py())))
 }
 
-/// What `top_genes`, `link_tfs` and `decompose` give in turn.
-#[pyfunction]
-fn run_pipeline<'py>(
-    data: &Bound<'py, PyAny>,
-    tfs: PyReadonlyArray1<'py, usize>,
-    options: Options<'py>,
-    grouping: Option<Py<PyAny>>,
-    threads: Option<usize>,
-    report: Option<Py<PyAny>>,
-) -> PyResult<(Lists<'py>, network::Arrays<'py>, Bound<'py, PyTuple>)> {
-    let (py, tfs) = (data.py(), tfs.as_slice()?);
-    with(&options, grouping, |pipeline| {
-        let Found { top, network, levels, clusters } = expression::with(data, |expression| {
-            job::run(py, threads, report, |monitor| pipeline.run(expression, tfs, monitor))
-        })?;
-        let algorithm = pipeline.clustering.algorithm;
-        let clusters =
-            clusters::columns(py, &clusters, &levels, algorithm, crate::Levels::cap(&network))?;
-        Ok((lists(py, top), network::arrays(py, network), clusters))
-    })
-}
-
 pub(super) fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    module.add_class::<expression::Handle>()?;
-    module.add_function(wrap_pyfunction!(run_pipeline, module)?)
+    module.add_class::<expression::Handle>()
 }

@@ -7,15 +7,21 @@ from typing import Any
 
 import pandas as pd
 
+from .._base.options import ClusterOptions
+from .._core import edge_flags
 from .._method.clusters import Clustering
 from .._method.network import Network
 
 
-def network_fields(network: Network, found: Clustering, labels: pd.DataFrame) -> dict[str, Any]:
+def network_fields(
+    network: Network, found: Clustering, labels: pd.DataFrame, options: ClusterOptions
+) -> dict[str, Any]:
     """The fields of a result that describe the network."""
+    edges = replace(network, tfs=network.tfs.astype(str)).edges()
     return {
         "note": found.note,
-        "edges": replace(network, tfs=network.tfs.astype(str)).edges(),
+        "edges": edges,
+        "links": edges[edge_flags(network, options)[0]].reset_index(drop=True),
         "levels": found.levels._asdict(),
         "link_level": found.link_level,
         "labels": labels.set_axis(labels.index.astype(str).rename("gene")),

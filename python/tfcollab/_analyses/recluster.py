@@ -32,14 +32,14 @@ def recluster(
     members = members.assign(centrality=centrality(members, network))
     given = f"The input was a network of {len(network.tfs):,} TFs, from lists of {network.k:,}."
     return Result(
-        **network_fields(network, found, labels),
+        **network_fields(network, found, labels, options),
         clusters=clusters,
         members=members,
         tfs=pd.DataFrame({"tf": network.tfs.astype(str)}),
         shortlist=shortlist(clusters, members, network.k),
-        parameters={"k": network.k, **recorded(ClusterOptions, options)},
+        parameters={"k": network.k, "links": network.links, **recorded(ClusterOptions, options)},
         inputs={"network": file_checksum(path)},
-        methods=[given, clustering_method(options, found)],
+        methods=[given, clustering_method(options, network.links, found)],
     )
 
 

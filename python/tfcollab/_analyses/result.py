@@ -40,11 +40,12 @@ class Result(Saved):
         Why there is no cluster; otherwise None.
     tfs
         Every TF that was analysed: ``tf`` and, after a search, the ``list_length`` of its genes.
-    edges
-        One row per pair of TFs that shares a top gene: ``tf_a``, ``tf_b``, ``weight``.
+    edges, links
+        One row per pair of TFs whose lists overlap: ``tf_a``, ``tf_b``, ``weight`` and, for ranked
+        links, the genes ``shared``. ``links`` has those that the algorithm counted.
     levels, link_level
         The weights that edges had to exceed (``high``, ``mid``, ``low`` and ``authentic``), and
-        the one above which the algorithm took an edge for a link.
+        the least for a link. With ranked links that is 0, as each TF has a level of its own.
     labels
         The ``symbol`` and ``family`` of every gene that was analysed, by id.
     top_genes
@@ -58,9 +59,9 @@ class Result(Saved):
     set_aside
         Every dropped or merged gene, TF and sample: ``kind``, ``id``, ``reason``.
     blocks
-        The ``block`` of replicates that each ``sample`` counted as in the statistics.
+        The ``block`` of replicates that each ``sample`` counted as in the associations.
     null_clusters
-        Every cluster of the shuffled copies: ``copy``, ``size``, ``mean_weight``, ``statistic``.
+        Every cluster of the null copies: ``copy``, ``size``, ``mean_weight``, ``statistic``.
     weight_counts
         The pairs of TFs with each ``weight``: ``observed``, and the mean per ``null`` copy.
     shortlist
@@ -86,6 +87,7 @@ class Result(Saved):
     note: str | None
     tfs: pd.DataFrame
     edges: pd.DataFrame
+    links: pd.DataFrame
     levels: dict[str, float]
     link_level: float
     labels: pd.DataFrame

@@ -8,11 +8,13 @@ import numpy as np
 import pandas as pd
 
 from .._base.blas import one_thread
+from .._base.chunks import Rows
 from .._base.journal import Journal
 from .._base.keywords import only, recorded, takes
 from .._base.memory import require_room
 from .._base.options import PrepareOptions, RunOptions
 from .._base.progress import progress_of
+from .._base.wording import count
 from .._interpret import associations, enrichment
 from .._interpret.activity import activity
 from .._interpret.annotation import Annotation, annotate
@@ -24,12 +26,12 @@ from .._method.network import Network
 from .._method.pipeline import SEARCHING, Pipeline
 from .._method.top_genes import TopGenes
 from .._prepare import Prepared, prepare, require_network
-from .._stats import Blocks, assess, blocks_of, searches_for
+from .._stats import assess, named_replicates, replicate_blocks, searches_for
 from .checksums import checksums
 from .fields import cluster_tables, network_fields, with_columns
 from .result import Result
 
-QUICK_TO_COMPARE = 1_000
+QUICK_TO_COMPARE = 2_000
 _TABLE_BYTES_PER_EDGE, _TABLE_BYTES_PER_VALUE = 48, 32
 
 
@@ -59,26 +61,27 @@ def run(expression: Any, tfs: Any, **options: Unpack[RunOptions]) -> Result:
     gene_sets, show = options["gene_sets"], options["progress"]
     annotation = None if gene_sets is None else annotate(gene_sets, data.labels)
     pipeline = Pipeline(data.matrix, data.tfs, options)
-    blocks = _blocks(data, options)
+    column = options["replicates"]
+    named = None if column is None else named_replicates(data.samples, column)
 
     later = {SEARCHING: 0 if options["executor"] else searches_for(options)}
     outcome = pipeline.run(watch=lambda task: progress_of(task, show, repeats=later.get(task, 0)))
     _require_room_for_tables(outcome.network, len(data.samples))
     with progress_of("Testing the clusters", show) as on_progress:
-        tested = assess(pipeline, outcome, blocks, options, on_progress)
+        tested = assess(pipeline, outcome, named, options, on_progress)
 
     journal = Journal(
-        steps=[*data.steps, *([blocks.origin] if blocks else [])],
+        steps=list(data.steps),
         warnings=[*data.warnings, *outcome.warnings, *tested.warnings],
         methods=[*data.methods, *outcome.methods(), *tested.methods],
     )
     clusters, members = cluster_tables(outcome.found, data.labels)
     members = members.join(tested.members)
-    tables = network_fields(outcome.network, outcome.found, data.labels)
+    tables = network_fields(outcome.network, outcome.found, data.labels, options)
     tables |= _data_fields(data, outcome.top) | {
         "clusters": with_columns(clusters, tested.clusters),
         "members": members.assign(centrality=centrality(members, outcome.network)),
-        "blocks": blocks.to_frame(data.matrix.samples) if blocks else None,
+        "blocks": _blocks(data, named, options, journal),
         "null_clusters": tested.null_clusters,
         "weight_counts": tested.weight_counts,
     }
@@ -87,7 +90,7 @@ def run(expression: Any, tfs: Any, **options: Unpack[RunOptions]) -> Result:
     return Result(
         **tables,
         shortlist=shortlist(tables["clusters"], tables["members"], options["k"]),
-        parameters=recorded(RunOptions, options),
+        parameters=recorded(RunOptions, {**options, **pipeline.options}),
         inputs=checksums(data, expression, tfs, options)
         | ({"gene_sets": annotation.source} if annotation else {}),
         steps=journal.steps,
@@ -96,20 +99,22 @@ def run(expression: Any, tfs: Any, **options: Unpack[RunOptions]) -> Result:
     )
 
 
-def _blocks(data: Prepared, options: RunOptions) -> Blocks | None:
-    """Associations need the replicates too, but a run without statistics should stay quick."""
-    has_traits = len(data.samples.columns) > 0 or data.depth is not None
-    is_quick = options["replicates"] is not None or len(data.samples) <= QUICK_TO_COMPARE
-    if not (searches_for(options) or (has_traits and is_quick)):
-        return None
-    with progress_of("Finding replicates", options["progress"]) as on_progress:
-        return blocks_of(
-            data,
-            replicates=options["replicates"],
-            batch=options["batch"],
-            threads=options["threads"],
-            on_progress=on_progress,
-        )
+def _blocks(
+    data: Prepared, named: Rows | None, options: RunOptions, journal: Journal
+) -> pd.DataFrame | None:
+    """The replicates that count once in the associations. Finding them takes time."""
+    labels, has_traits = named, len(data.samples.columns) > 0 or data.depth is not None
+    if labels is None:
+        if len(data.samples) > QUICK_TO_COMPARE or not (has_traits or searches_for(options)):
+            return None
+        with progress_of("Finding replicates", options["progress"]) as on_progress:
+            labels = replicate_blocks(data, options["threads"], on_progress)
+    numbers = pd.factorize(labels)[0].astype(np.int64) + 1
+    if has_traits and numbers.max() < len(numbers):
+        origin = "found from the data" if named is None else f"by {options['replicates']!r}"
+        blocks = count(numbers.max(), "independent block")
+        journal.steps.append(f"The associations treat the samples as {blocks}, {origin}.")
+    return pd.DataFrame({"sample": data.matrix.samples.astype(str), "block": numbers})
 
 
 def _require_room_for_tables(network: Network, samples: int) -> None:

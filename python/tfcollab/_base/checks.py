@@ -14,7 +14,7 @@ from .errors import InputError
 
 @dataclass(frozen=True)
 class Whole:
-    """A whole number in a range. With ``or_zero``, 0 is allowed too, for the reason given."""
+    """A whole number in a range. ``or_zero`` allows 0 for no test, and says why no other is."""
 
     least: int
     most: int
@@ -24,7 +24,9 @@ class Whole:
         if isinstance(value, bool) or not isinstance(value, Integral):
             raise InputError(f"{name} must be a whole number, not {value!r}.")
         if self.or_zero and 0 < int(value) < self.least:
-            raise InputError(f"{name} must be 0 or at least {self.least}: {self.or_zero}.")
+            raise InputError(
+                f"{name} must be 0 (no test) or at least {self.least}: {self.or_zero}."
+            )
         _check_range(name, int(value), 0 if self.or_zero else self.least, self.most)
         return int(value)
 

@@ -184,3 +184,9 @@ def id_order(ids: pd.Index) -> NDArray[np.intp]:
         return np.arange(len(ids))
     labels = ids.tolist()
     return np.array(sorted(range(len(labels)), key=labels.__getitem__), dtype=np.intp)
+
+
+def sample_order(samples: pd.Index) -> NDArray[np.intp]:
+    """An order of the samples that does not depend on the file's. Numbered ones go by number."""
+    names = samples.astype(str)
+    return id_order(pd.Index(list(map(int, names))) if names.str.isdecimal().all() else names)

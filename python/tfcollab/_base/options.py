@@ -15,7 +15,8 @@ from .. import _core
 from .checks import Data, Flag, Level, Name, Number, OneOf, Several, Whole, Workers
 from .keywords import Option
 
-MEASURES = tuple(_core.MEASURES)
+PUBLISHED_MEASURES = tuple(_core.MEASURES)
+MEASURES = (_core.WHITENED, *PUBLISHED_MEASURES)
 ALGORITHMS = (*_core.ALGORITHMS, "affinity")
 
 _K, _COLUMN = Whole(1, _core.MAX_K), Name("column")
@@ -60,6 +61,12 @@ class Measure(TypedDict, total=False):
         OneOf(MEASURES), f"How a TF and a gene are scored: {', '.join(MEASURES)}.")]
 
 
+class AutoMeasure(TypedDict, total=False):
+    measure: Has[str, _search(
+        OneOf(("auto", *MEASURES)), "How a TF and a gene are scored. auto is whitened. The papers' "
+        f"measures give the published method: {', '.join(PUBLISHED_MEASURES)}.", "auto")]
+
+
 class ListLength(TypedDict, total=False):
     k: Has[int, _search(_K, "The most genes on each TF's list.")]
 
@@ -70,6 +77,13 @@ class Scoring(TypedDict, total=False):
         "genes with a wide spread.")]
     absolute: Has[bool, _search(
         Flag(), "Go by the magnitude of a score, so that repressed genes count too.")]
+
+
+class Linking(TypedDict, total=False):
+    links: Has[str | None, _clusters(
+        OneOf(_core.LINKS), "counted weighs an edge by the genes that two lists share, and ranked "
+        "also by how high they stand.", None,
+        otherwise="counted for the papers' measures, and ranked for the others")]
 
 
 class Algorithm(TypedDict, total=False):
@@ -84,9 +98,10 @@ class Clustering(TypedDict, total=False):
         Whole(2, 2**32 - 1), "Smaller clusters are dropped at the end.")]
     edge_threshold: Has[float | None, _clusters(
         Number(), "The weight that a link must exceed.",
-        otherwise="the mean weight plus one standard deviation, and at most k / 2")]
+        otherwise="half of each TF's second greatest weight; for counted links, the mean weight "
+        "plus one standard deviation")]
     edge_level: Has[float | None, _clusters(
-        Number(0), "That weight, as standard deviations above the mean weight.", None)]
+        Number(), "That weight, as standard deviations above the mean weight.")]
     weight_share: Has[float, _clusters(
         Number(), "The part of cohesion, and of msga's choices, that is weight and not density.")]
     link_levels: Has[tuple[float, float, float], _clusters(
@@ -99,15 +114,15 @@ class Clustering(TypedDict, total=False):
 
 class Replicates(TypedDict, total=False):
     replicates: Has[str | None, _statistics(
-        _COLUMN, "The sample-sheet column in which replicates share a value.", None,
-        otherwise="they are found from the data")]
+        _COLUMN, "The sample-sheet column in which replicates share a value, to keep them "
+        "together.", None)]
 
 
 class Testing(TypedDict, total=False):
     permutations: Has[int, _statistics(
-        _SHUFFLES, "Shuffled copies for q-values: 0 for no test, or at least 20.", 20)]
+        _SHUFFLES, "Null copies for q-values: 0 for no test, or at least 20.")]
     resamples: Has[int, _statistics(
-        Whole(0, 10_000), "Random halves of the samples for stability; 0 for none.", 20)]
+        Whole(0, 10_000), "Random halves of the samples for stability; 0 for none.")]
 
 
 class Settings(TypedDict, total=False):
@@ -137,7 +152,7 @@ class Conditions(TypedDict, total=False):
 
 
 class Seed(TypedDict, total=False):
-    seed: Has[int, _running(Whole(0, 2**32 - 1), "Fixes every random choice.", 0)]
+    seed: Has[int, _running(Whole(0, 2**32 - 1), "Fixes every random choice.")]
 
 
 class Running(TypedDict, total=False):
@@ -157,8 +172,13 @@ class Spreading(TypedDict, total=False):
 class PrepareOptions(Preparing, ListLength, Seed): ...
 class AssociateOptions(Measure, Scoring, Running): ...
 class SearchOptions(Measure, ListLength, Scoring, Running): ...
+class NetworkOptions(Linking, Running): ...
 class ClusterOptions(Algorithm, Clustering, Seed, Running): ...
-class PipelineOptions(Measure, ListLength, Scoring, Algorithm, Clustering, Seed, Running): ...
-class RunOptions(Annotating, Preparing, PipelineOptions, Testing, Replicates, Spreading): ...
-class EvaluateOptions(Preparing, Settings, Scoring, Clustering, Seed, Running, Spreading): ...
+class _AfterMeasure(ListLength, Scoring, Linking, Algorithm, Clustering, Seed, Running): ...
+class PipelineOptions(Measure, _AfterMeasure): ...
+class StatsOptions(PipelineOptions, Testing): ...
+class RunOptions(Annotating, Preparing, AutoMeasure, _AfterMeasure, Testing, Replicates,
+                 Spreading): ...
+class EvaluateOptions(Preparing, Settings, Scoring, Linking, Clustering, Seed, Running,
+                      Spreading): ...
 class CompareOptions(Preparing, Conditions, PipelineOptions, Replicates, Spreading): ...

@@ -29,7 +29,7 @@ class Tables(NamedTuple):
     labels: pd.DataFrame
     top_genes: pd.DataFrame | None
     set_aside: pd.DataFrame | None
-    link_level: float
+    links: pd.DataFrame
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -60,7 +60,7 @@ class Explanation:
 
     def _paragraphs(self) -> list[str]:
         lists = {
-            "Closest partners (shared genes)": _named(self.partners, "tf", "weight", "d"),
+            "Closest partners (weight)": _named(self.partners, "tf", "weight", ".0f"),
             "Top genes (score)": _named(self.top_genes, "gene", "score", ".2f"),
         }
         return [self.summary, *(f"{title}: {names}" for title, names in lists.items() if names)]
@@ -159,12 +159,12 @@ def _why_none(result: Tables, tf: str, partners: pd.DataFrame) -> str:
         return f"is in no cluster, as it was set aside: {reason}."
     if partners.empty:
         return "is in no cluster: it shares no top gene with another TF."
-    bar, weights = result.link_level, partners["weight"].to_numpy()
-    links = int(np.count_nonzero(weights > bar))
-    if not links:
-        most = count(weights[0], "top gene")
-        return f"is in no cluster: it shares {most} at most, and a link takes over {bar:.3g}."
-    clusters = partners["cluster"].head(links).dropna()
+    ends = result.links[["tf_a", "tf_b"]]
+    linked = partners[partners["tf"].isin(ends[ends.eq(tf).any(axis="columns")].to_numpy().ravel())]
+    if linked.empty:
+        most = partners["weight"].max()
+        return f"is in no cluster: it has no link, as its greatest weight is only {most:.3g}."
+    links, clusters = len(linked), linked["cluster"].dropna()
     loose = f"is in no cluster: it has {count(links, 'link')}, but too few to any one group"
     if clusters.empty:
         return f"{loose}."

@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
+
 import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
 
 from .._base.errors import InputError
 from .._base.memory import require_room
 from .._base.quiet import ignoring
-from .network import Network
+from .network import Network, Weights
 
 MAX_TFS = 5000
 MAX_ROUNDS = 1000
@@ -51,3 +55,17 @@ def propagate(network: Network, seed: int) -> tuple[list[list[int]], str | None]
     tfs, chosen = np.arange(len(labels)), np.asarray(exemplars)[labels]
     linked = (chosen == tfs) | (weights[tfs, chosen] > 0)
     return sorted(tfs[linked & (chosen == tf)].tolist() for tf in exemplars), None
+
+
+@dataclass(frozen=True)
+class Grouping:
+    """What the core calls, in place of an algorithm of its own, for each null copy and half."""
+
+    tfs: pd.Index
+    k: int
+    seed: int
+
+    def __call__(
+        self, offsets: NDArray[np.uintp], partners: NDArray[np.uint32], weights: Weights
+    ) -> list[list[int]]:
+        return propagate(Network(self.tfs, self.k, offsets, partners, weights), self.seed)[0]

@@ -15,7 +15,7 @@ from .._base.errors import InputError
 from .._base.keywords import takes
 from .._base.memory import require_room
 from .._base.options import ClusterOptions
-from .._base.progress import OnProgress, progress_of, unreported
+from .._base.progress import OnProgress, progress_of
 from .._base.wording import listed
 from .affinity import propagate
 from .network import Network
@@ -52,6 +52,7 @@ class Clustering:
         One row per clustered TF, in joining order: ``tf`` and ``cluster``.
     levels, link_level, level_cap
         The weights that edges had to exceed, the one that made a link, and the most they could be.
+        With ranked links ``authentic`` is 0 by default, as each TF has a level of its own.
     note
         Why there is no cluster; otherwise None.
     tfs, positions, sizes, mean_weight, density, cohesion
@@ -123,29 +124,18 @@ def decompose(network: Network, **options: Unpack[ClusterOptions]) -> Clustering
             "Make one with build_network or Network.from_frame."
         )
     with progress_of("Clustering", options["progress"]) as on_progress:
-        return find_clusters(network, options, on_progress=on_progress)
+        return find_clusters(network, options, on_progress)
 
 
-def find_clusters(
-    network: Network,
-    options: ClusterOptions,
-    *,
-    levels: Levels | None = None,
-    on_progress: OnProgress = unreported,
-) -> Clustering:
-    """:func:`decompose` with checked options and, if given, another network's ``levels``."""
+def find_clusters(network: Network, options: ClusterOptions, on_progress: OnProgress) -> Clustering:
     tfs, threads, groups, failure = len(network.tfs), options["threads"], None, None
-    level, weights = options["edge_level"], network.weights
-    if level is not None and options["edge_threshold"] is None and len(weights):
-        threshold = round(float(weights.mean() + level * weights.std()), 9)
-        options = options | {"edge_threshold": min(threshold, network.k / 2)}
     if options["algorithm"] == "affinity":
         groups, failure = propagate(network, options["seed"])
     else:
         size = _core.bytes_to_cluster(tfs, len(network.weights), options)
         require_room(size, f"Clustering {tfs:,} TFs", "Use a smaller k or fewer TFs.", threads)
     positions, sizes, mean_weight, density, cohesion, used, link, cap = _core.decompose(
-        network, options, levels, groups, threads, on_progress
+        network, options, None, groups, threads, on_progress
     )
     note = None if len(sizes) else failure or _why_none(network, options, link)
     measured = positions, sizes, mean_weight, density, cohesion
@@ -157,23 +147,28 @@ def _why_none(network: Network, options: ClusterOptions, link: float) -> str:
         return "No two TFs share a top gene, so the network has no edge."
     most, fewest = network.weights.max(), options["min_size"]
     if most <= link and options["algorithm"] != "affinity":
-        return f"No two TFs share more than {most} top genes, and a link takes over {link:.3g}."
+        return f"No weight is above {most:.3g}, and a link takes over {link:.3g}."
     return f"No group of {fewest} or more TFs is linked closely enough to be a cluster."
 
 
-def clustering_method(options: ClusterOptions, found: Clustering | None) -> str:
+def clustering_method(options: ClusterOptions, links: str, found: Clustering | None) -> str:
     """With ``found``, it gives the levels that applied, and else the rule for them."""
-    algorithm, threshold = options["algorithm"], options["edge_threshold"]
-    said = f"The network was split by {_IN_WORDS[algorithm].format(**options)}"
+    algorithm = options["algorithm"]
+    threshold, level = options["edge_threshold"], options["edge_level"]
+    said, rules = f"The network was split by {_IN_WORDS[algorithm].format(**options)}", []
     if algorithm == "triple_link":
         if not options["anchored"]:
             said += ", without anchoring a cluster to its first members"
-        levels = _levels_in_words(options["link_levels"], found, slice(3))
-        said += f", with links of more than {levels}"
-    elif algorithm != "affinity":
-        level = options["edge_level"]
-        own = _levels_in_words((1 if level is None else level,), found, slice(3, 4))
-        said += f", using links of more than {own if threshold is None else f'{threshold:g} genes'}"
+        rules.append(f"more than {_levels_in_words(options['link_levels'], found, slice(3))}")
+    if algorithm != "affinity" and (algorithm != "triple_link" or links == "ranked"):
+        if threshold is not None:
+            rules.append(f"more than {threshold:g}")
+        elif links == "ranked" and level is None:
+            rules.append("at least half the second greatest weight of both their TFs")
+        else:
+            spread = 1 if level is None else level
+            rules.append(f"more than {_levels_in_words((spread,), found, slice(3, 4))}")
+    said += f", using links that weighed {', and '.join(rules)}" if rules else ""
     return f"{said}. Clusters of fewer than {options['min_size']} TFs were dropped."
 
 
@@ -187,4 +182,4 @@ def _levels_in_words(spreads: tuple[float, ...], found: Clustering | None, which
         rule = "the cap of half the length of the lists"
     elif max(levels) >= found.level_cap:
         rule += ", capped at half the length of the lists"
-    return f"{listed([f'{level:.3g}' for level in levels])} genes ({rule})"
+    return f"{listed([f'{level:.3g}' for level in levels])} ({rule})"

@@ -1,9 +1,9 @@
-"""The network of TFs, weighted by the genes that their lists share."""
+"""The network of TFs, weighted by how far their lists overlap."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Unpack
 
 import numpy as np
@@ -16,18 +16,25 @@ from .._base.errors import InputError
 from .._base.keywords import takes
 from .._base.matrix import id_order
 from .._base.memory import require_room, room
-from .._base.options import Running
+from .._base.options import NetworkOptions
 from .._base.progress import OnProgress, progress_of
 from .top_genes import TopGenes
 
 MAX_WEIGHT = np.iinfo(np.uint16).max
 MAX_K = np.iinfo(np.uint32).max
-NETWORK_METHOD = "Two TFs were linked by the number of genes on both their lists."
+LINKS_IN_WORDS = {
+    "counted": "Two TFs were linked by the number of genes on both their lists.",
+    "ranked": "Two TFs were linked by the cosine of their lists, times their length k, where the "
+    "gene of rank r counted k + 1 - r and the TF itself k.",
+}
+Weights = NDArray[np.uint16] | NDArray[np.float64]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Network:
-    """How many top genes each pair of TFs shares: the papers' SCCM, held sparse.
+    """How far the lists of each pair of TFs overlap, from 0 to ``k``, held sparse.
+
+    With counted links a weight is the number of shared genes, and this is the papers' SCCM.
 
     Attributes
     ----------
@@ -38,17 +45,25 @@ class Network:
     offsets, partners, weights
         TF ``t`` has edges to the later TFs ``partners[offsets[t]:offsets[t + 1]]``, with the
         same slice of weights. So each edge is held once.
+    shared
+        For ranked links, the number of genes shared beside each weight, where it is known.
     """
 
     tfs: pd.Index
     k: int
     offsets: NDArray[np.uintp]
     partners: NDArray[np.uint32]
-    weights: NDArray[np.uint16]
+    weights: Weights
+    shared: NDArray[np.uint16] | None = None
 
     def __post_init__(self) -> None:
         for array in (self.offsets, self.partners, self.weights):
             array.flags.writeable = False
+
+    @property
+    def links(self) -> str:
+        """``"counted"`` or ``"ranked"``."""
+        return "ranked" if self.weights.dtype.kind == "f" else "counted"
 
     @classmethod
     def from_frame(cls, square: pd.DataFrame, *, k: int) -> Network:
@@ -57,7 +72,8 @@ class Network:
         Parameters
         ----------
         square
-            The same TFs as rows and as columns, in any order. The diagonal is ignored.
+            The same TFs as rows and as columns, in any order. The diagonal is ignored. Whole
+            numbers are taken for counted links, and fractions for ranked ones.
         k
             The length of the lists that the weights were counted on.
 
@@ -95,7 +111,8 @@ class Network:
         Parameters
         ----------
         edges
-            The columns ``tf_a``, ``tf_b`` and ``weight``, with each pair at most once.
+            The columns ``tf_a``, ``tf_b`` and ``weight``, with each pair at most once. The links
+            are ranked if it has ``shared`` too, or weights with fractions.
         tfs
             All TFs, also those without an edge.
         k
@@ -111,13 +128,14 @@ class Network:
         """With the TFs in the order given. Row numbers that became text would sort otherwise."""
         ends = [_positions(pd.Index(edges[name]), ids) for name in ("tf_a", "tf_b")]
         a, b = np.minimum(*ends), np.maximum(*ends)
-        weights = _checked_weights(_numbers(edges["weight"]), a, b, ids, k)
+        weights = _checked_weights(_numbers(edges["weight"]), a, b, ids, k, "shared" in edges)
         order = np.argsort(a * len(ids) + b, kind="stable")
         order = order[((a != b) & (weights > 0))[order]]
         a, b = a[order], b[order]
         for at in np.flatnonzero((a[1:] == a[:-1]) & (b[1:] == b[:-1]))[:1]:
             raise InputError(f"The edge of {ids[a[at]]} and {ids[b[at]]} is listed twice.")
-        return cls._from_sorted(ids, k, a, b, weights[order])
+        shared = edges["shared"].to_numpy(np.uint16)[order] if "shared" in edges else None
+        return replace(cls._from_sorted(ids, k, a, b, weights[order]), shared=shared)
 
     @classmethod
     def _from_sorted(
@@ -126,7 +144,7 @@ class Network:
         k: int,
         a: NDArray[np.intp],
         b: NDArray[np.intp],
-        weights: NDArray[np.uint16],
+        weights: Weights,
     ) -> Network:
         offsets = np.searchsorted(a, np.arange(len(tfs) + 1)).astype(np.uintp)
         return cls(tfs, int(k), offsets, b.astype(np.uint32), weights)
@@ -137,23 +155,29 @@ class Network:
         return np.arange(len(self.tfs), dtype=np.uint32).repeat(counts), self.partners
 
     def edges(self) -> pd.DataFrame:
-        """One row per pair of TFs that shares a gene: ``tf_a``, ``tf_b`` and ``weight``."""
+        """One row per linked pair: ``tf_a``, ``tf_b``, ``weight`` and, if ranked, ``shared``."""
         # With the type given, pandas neither inspects nor copies millions of ids.
         a, b = (
             pd.Series(self.tfs.array[at], dtype=self.tfs.dtype, copy=False) for at in self.ends()
         )
-        weights = self.weights.astype(np.int64)
-        return pd.DataFrame({"tf_a": a, "tf_b": b, "weight": weights}, copy=False)
+        columns = {"tf_a": a, "tf_b": b, "weight": self.weights.astype(self._wide_type)}
+        if self.shared is not None:
+            columns["shared"] = self.shared.astype(np.int64)
+        return pd.DataFrame(columns, copy=False)
 
     def to_frame(self) -> pd.DataFrame:
         """The weights as a square table of TFs by TFs, with a zero diagonal."""
-        square = np.zeros((len(self.tfs), len(self.tfs)), dtype=np.int64)
+        square = np.zeros((len(self.tfs), len(self.tfs)), dtype=self._wide_type)
         a, b = self.ends()
         square[a, b] = square[b, a] = self.weights
         return pd.DataFrame(square, index=self.tfs, columns=self.tfs, copy=False)
 
+    @property
+    def _wide_type(self) -> np.dtype[Any]:
+        return np.result_type(self.weights, np.int64)
+
     def __reduce__(self) -> tuple[type[Network], tuple[Any, ...]]:
-        return type(self), (self.tfs, self.k, self.offsets, self.partners, self.weights)
+        return type(self), tuple(vars(self).values())
 
     def __eq__(self, other: object) -> bool:
         return (
@@ -169,9 +193,9 @@ class Network:
         return f"Network({len(self.tfs):,} TFs, {len(self.weights):,} edges, k={self.k})"
 
 
-@takes(Running)
-def build_network(top: TopGenes, **options: Unpack[Running]) -> Network:
-    """Count, for every pair of TFs, the genes that are on both their lists.
+@takes(NetworkOptions)
+def build_network(top: TopGenes, **options: Unpack[NetworkOptions]) -> Network:
+    """Weigh, for every pair of TFs, how far their lists overlap.
 
     Parameters
     ----------
@@ -181,11 +205,12 @@ def build_network(top: TopGenes, **options: Unpack[Running]) -> Network:
     """
     if not isinstance(top, TopGenes):
         raise InputError(f"build_network takes the result of top_genes, not {type(top).__name__}.")
-    with progress_of("Counting shared genes", options["progress"]) as on_progress:
-        return count_shared(top, options["threads"], on_progress)
+    with progress_of("Linking TFs", options["progress"]) as on_progress:
+        return link_tfs(top, options, on_progress)
 
 
-def count_shared(top: TopGenes, threads: int | None, on_progress: OnProgress) -> Network:
+def link_tfs(top: TopGenes, options: NetworkOptions, on_progress: OnProgress) -> Network:
+    links, threads = options["links"] or _core.usual_links(top.measure), options["threads"]
     refuse_too_few(top.tfs)
     # The estimate takes time, which is spared where even a complete network fits.
     if _core.bytes_to_link(len(top.rows), len(top.tfs) ** 2 // 2) > room(threads):
@@ -193,7 +218,8 @@ def count_shared(top: TopGenes, threads: int | None, on_progress: OnProgress) ->
         what = f"A network of about {float(f'{edges:.2g}'):,.0f} edges"
         size = _core.bytes_to_link(len(top.rows), edges)
         require_room(size, what, "Use a smaller k or fewer TFs.", threads)
-    arrays = _core.build_network(top.k, top.offsets, top.rows, threads, on_progress)
+    own_rows = top.genes.get_indexer(top.tfs).astype(np.uintp)
+    arrays = _core.link_tfs(top.k, top.offsets, top.rows, own_rows, links, threads, on_progress)
     return Network(top.tfs, top.k, *arrays)
 
 
@@ -230,13 +256,17 @@ def _numbers(table: pd.DataFrame | pd.Series[Any]) -> NDArray[np.float64]:
 
 
 def _checked_weights(
-    values: NDArray[np.float64], a: NDArray[np.intp], b: NDArray[np.intp], tfs: pd.Index, k: int
-) -> NDArray[np.uint16]:
+    values: NDArray[np.float64],
+    a: NDArray[np.intp],
+    b: NDArray[np.intp],
+    tfs: pd.Index,
+    k: int,
+    ranked: bool = False,
+) -> Weights:
     most = min(Whole(1, MAX_K)("k", k), MAX_WEIGHT)
-    valid = (values >= 0) & (values <= most) & (values == np.floor(values))
-    for at in np.flatnonzero(~valid)[:1]:
+    for at in np.flatnonzero(~((values >= 0) & (values <= most)))[:1]:
         raise InputError(
-            f"The weight of {tfs[a[at]]} and {tfs[b[at]]} is {values[at]:g}. A weight counts "
-            f"shared genes, so with k={k} it is a whole number from 0 to {most}."
+            f"The weight of {tfs[a[at]]} and {tfs[b[at]]} is {values[at]:g}. A weight says how far "
+            f"two lists overlap, so with k={k} it runs from 0 to {most}."
         )
-    return values.astype(np.uint16)
+    return values if ranked or (values != np.floor(values)).any() else values.astype(np.uint16)

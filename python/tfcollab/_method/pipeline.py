@@ -1,4 +1,4 @@
-"""The chain from prepared data to clusters. Every analysis, null copy and half goes through it."""
+"""The chain from prepared data to clusters. Every analysis goes through it."""
 
 from __future__ import annotations
 
@@ -8,18 +8,19 @@ from typing import Any
 
 import pandas as pd
 
+from .. import _core
 from .._base.chunks import Rows
 from .._base.keywords import only
 from .._base.matrix import Matrix
 from .._base.options import PipelineOptions
 from .._base.progress import Watch, unwatched
 from . import affinity
-from .clusters import Clustering, Levels, clustering_method, find_clusters
-from .network import NETWORK_METHOD, Network, count_shared, refuse_too_few
-from .search import Search, Shuffles, search_method
+from .clusters import Clustering, clustering_method, find_clusters
+from .network import LINKS_IN_WORDS, Network, link_tfs, refuse_too_few
+from .search import Search, search_method
 from .top_genes import TopGenes, shortened
 
-SEARCHING, LINKING, CLUSTERING = "Searching", "Counting shared genes", "Clustering"
+SEARCHING, LINKING, CLUSTERING = "Searching", "Linking TFs", "Clustering"
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,21 +44,26 @@ class Outcome:
 
     def methods(self, *, own_levels: bool = True) -> list[str]:
         """Each stage's sentence. Without ``own_levels``, they hold for other samples too."""
-        found = self.found if own_levels else None
-        return [search_method(self.options), NETWORK_METHOD, clustering_method(self.options, found)]
+        links, found = self.network.links, self.found if own_levels else None
+        clustering = clustering_method(self.options, links, found)
+        return [search_method(self.options), LINKS_IN_WORDS[links], clustering]
 
 
 class Pipeline:
     """Lists, network and clusters for a prepared matrix, whose rows are in id order.
 
     Making one checks its limits, so that no long work ends in a refusal. It pickles, with the
-    data, for an executor. ``samples`` are the columns to use, or None for all.
+    data, for an executor. ``samples`` are the columns to use, or None for all. Its ``options``
+    leave nothing open: they name the measure and the links that it uses.
     """
 
     def __init__(
         self, matrix: Matrix, tfs: pd.Index, options: Mapping[str, Any], samples: Rows | None = None
     ) -> None:
-        self.options, self.samples = only(PipelineOptions, options), samples
+        measure = _core.WHITENED if options["measure"] == "auto" else options["measure"]
+        links = options["links"] or _core.usual_links(measure)
+        self.options = only(PipelineOptions, options, measure=measure, links=links)
+        self.samples = samples
         self.search = Search(matrix, tfs, self.options)
         refuse_too_few(self.search.tfs)
         self.search.require_room(samples)
@@ -80,29 +86,25 @@ class Pipeline:
             top = self.search.run(self.samples if samples is None else samples, on_progress)
         earlier = None
         for options in settings:
-            yield (earlier := _finish(top, options, watch, earlier=earlier))
+            yield (earlier := _finish(top, options, watch, earlier))
 
-    def copies(self, shuffles: Shuffles, levels: Levels, *, watch: Watch) -> Iterator[Outcome]:
-        """With the TFs' rows shuffled, and clustered at the ``levels`` of the real network."""
-        with watch(SEARCHING) as on_progress:
-            tops = self.search.run_copies(shuffles, on_progress)
-        return (_finish(top, self.options, watch, levels=levels) for top in tops)
+    @property
+    def grouping(self) -> affinity.Grouping | None:
+        """For the core, which follows this chain itself for null copies and halves."""
+        if self.options["algorithm"] != "affinity":
+            return None
+        return affinity.Grouping(self.search.tfs, self.options["k"], self.options["seed"])
 
 
 def _finish(
-    top: TopGenes,
-    options: PipelineOptions,
-    watch: Watch,
-    *,
-    earlier: Outcome | None = None,
-    levels: Levels | None = None,
+    top: TopGenes, options: PipelineOptions, watch: Watch, earlier: Outcome | None
 ) -> Outcome:
     if earlier is not None and earlier.top.k == options["k"]:
         top, network = earlier.top, earlier.network
     else:
         top = shortened(top, options["k"])
         with watch(LINKING) as on_progress:
-            network = count_shared(top, options["threads"], on_progress)
+            network = link_tfs(top, options, on_progress)
     with watch(CLUSTERING) as on_progress:
-        found = find_clusters(network, options, levels=levels, on_progress=on_progress)
+        found = find_clusters(network, options, on_progress)
     return Outcome(options, top, network, found)

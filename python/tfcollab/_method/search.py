@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import cached_property
 from typing import Any, NamedTuple, Unpack
 
 import numpy as np
@@ -13,16 +14,14 @@ from .. import _core
 from .._base.chunks import Rows
 from .._base.errors import InputError, NotFiniteError
 from .._base.keywords import takes
-from .._base.matrix import Matrix, as_matrix, id_order, text_ids
+from .._base.matrix import Matrix, as_matrix, id_order, sample_order, text_ids
 from .._base.memory import most_threads, require_room
-from .._base.options import AssociateOptions, SearchOptions
+from .._base.options import PUBLISHED_MEASURES, AssociateOptions, SearchOptions
 from .._base.progress import OnProgress, progress_of
 from .top_genes import TopGenes
 
-Shuffles = tuple[list[list[list[int]]], int, list[int]]
-"""Runs of blocks of samples, a seed, and the numbers of the null copies to make."""
-
 _IN_WORDS = {
+    "whitened": "Pearson's correlation of whitened profiles",
     "spearman": "Spearman's rank correlation",
     "pearson": "Pearson's correlation",
     "kendall": "Kendall's tau-b",
@@ -32,6 +31,10 @@ _IN_WORDS = {
     "rank_theil_sen": "Theil-Sen slope of ranks",
     "distance": "distance correlation",
 }
+_WHITENING = (
+    "Each gene's z-scores were damped (asinh(z/2)) and whitened by (C + I)^-1/2, where C is the "
+    "covariance between samples, scaled to a mean eigenvalue of 1. "
+)
 _UNSCALED = {"theil_sen": "unscaled Theil-Sen slope", "distance": "distance covariance"}
 
 
@@ -75,43 +78,49 @@ class Search:
         """The TFs' positions in ``genes``, in rising order."""
         self.tfs = self.genes.take(self.tf_rows.astype(np.intp))
 
-    def bytes_needed(self, samples: Rows | None = None, copies: int = 1) -> int:
-        """At most, for so many copies of the TFs at once. The core also checks its limits."""
-        size = len(self.genes), len(self.matrix.samples if samples is None else samples)
-        threads = most_threads(self.options["threads"])
-        return _core.bytes_to_list(copies * len(self.tfs), size, self.options, threads)
+    @cached_property
+    def data(self) -> _core.Expression:
+        """With the samples in their own order, which random draws and sums of floats rest on.
 
-    def require_room(self, samples: Rows | None = None, copies: int = 1) -> None:
-        what = "Searching {:,} genes by {:,} samples".format(*self.matrix.values.shape)
+        The core keeps the whitening here, for the statistics to use again.
+        """
+        order = sample_order(self.matrix.samples)
+        in_order = np.array_equal(order, np.arange(len(order)))
+        return _core.Expression(View.of(self.matrix, self.order, None if in_order else order))
+
+    def require_room(self, samples: Rows | None = None) -> None:
+        """The core also checks its limits here."""
+        size = len(self.genes), len(self.matrix.samples if samples is None else samples)
+        what = "Searching {:,} genes by {:,} samples".format(*size)
         what += f" for the top {self.options['k']:,} of {len(self.tfs):,} TFs"
         advice = "Allow more memory, or use a smaller k or fewer threads, samples or TFs."
-        require_room(self.bytes_needed(samples, copies), what, advice, self.options["threads"])
+        threads = self.options["threads"]
+        needed = _core.bytes_to_list(len(self.tfs), size, self.options, most_threads(threads))
+        require_room(needed, what, advice, threads)
 
     def run(self, samples: Rows | None, on_progress: OnProgress) -> TopGenes:
+        """On all samples or on these, which are then whitened on their own."""
         self.require_room(samples)
-        view, threads = View.of(self.matrix, self.order, samples), self.options["threads"]
+        measure, threads = self.options["measure"], self.options["threads"]
+        # The papers' measures are quickest on the columns as they lie.
+        data = _core.Expression(View.of(self.matrix, self.order, samples))
+        if samples is None and measure not in PUBLISHED_MEASURES:
+            data = self.data
         try:
-            lists = _core.top_genes(view, self.tf_rows, self.options, threads, on_progress)
+            lists = _core.top_genes(data, self.tf_rows, self.options, threads, on_progress)
         except NotFiniteError as error:
             row, column = error.args
-            sample = self.matrix.samples[column if samples is None else samples[column]]
+            columns = data.view.columns
+            sample = self.matrix.samples[column if columns is None else columns[column]]
             raise _not_finite(self.genes[row], sample) from None
-        return TopGenes(self.tfs, self.genes, self.options["k"], *lists)
-
-    def run_copies(self, shuffles: Shuffles, on_progress: OnProgress) -> list[TopGenes]:
-        """The lists of several null copies, which share the preparation of the other genes."""
-        self.require_room(copies=len(shuffles[2]))
-        view, options = View.of(self.matrix, self.order), self.options
-        found = _core.null_top_genes(
-            view, self.tf_rows, options, shuffles, options["threads"], on_progress
-        )
-        return [TopGenes(self.tfs, self.genes, options["k"], *lists) for lists in found]
+        return TopGenes(self.tfs, self.genes, measure, self.options["k"], *lists)
 
 
 def search_method(options: SearchOptions) -> str:
     measure = (_IN_WORDS if options["scaled"] else _IN_WORDS | _UNSCALED)[options["measure"]]
     extreme = "largest absolute" if options["absolute"] else "highest positive"
-    return f"For each TF, up to {options['k']:,} genes with the {extreme} {measure} were listed."
+    listed = f"For each TF, up to {options['k']:,} genes with the {extreme} {measure} were listed."
+    return _WHITENING * (options["measure"] == _core.WHITENED) + listed
 
 
 @takes(SearchOptions)
@@ -153,7 +162,7 @@ def associate(a: Any, b: Any, **options: Unpack[AssociateOptions]) -> Any:
     ----------
     a, b
         Matrices as for :func:`top_genes`, or single profiles, over the same samples. If both name
-        their samples, these are matched by name.
+        their samples, these are matched by name. Both are whitened as the genes of ``b`` say.
     **options
 
     Returns

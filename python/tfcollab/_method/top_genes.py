@@ -17,14 +17,15 @@ class TopGenes:
     ----------
     tfs, genes
         The TFs and all genes that were searched, both in id order.
-    k
-        The most genes that a list can hold.
+    measure, k
+        How genes were scored, and the most that a list can hold.
     offsets, rows, scores
         TF ``t`` lists ``genes[rows[offsets[t]:offsets[t + 1]]]``, with the same slice of scores.
     """
 
     tfs: pd.Index
     genes: pd.Index
+    measure: str
     k: int
     offsets: NDArray[np.uintp]
     rows: NDArray[np.uint32]

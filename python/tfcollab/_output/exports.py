@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -14,7 +15,6 @@ from .._interpret.names import shown_names
 from .._interpret.shared import edge_ends
 from .._interpret.standing import standing
 from ..io import perl
-from .views.network import links_of
 
 if TYPE_CHECKING:
     from .._analyses.result import Result
@@ -42,16 +42,17 @@ def write_graphml(result: Result, path: Path) -> None:
         for name, column in attributes.items()
         if len(column)
     ]
-    keys += [_key("edge", "weight", "int"), _key("edge", "within_cluster", "boolean")]
+    weighs = _GRAPHML_TYPES[result.links["weight"].dtype.kind]
+    keys += [_key("edge", "weight", weighs), _key("edge", "within_cluster", "boolean")]
     cells = [_data(column).reindex(ids, fill_value="").tolist() for column in attributes.values()]
     names = [_NOT_IN_ID.sub(lambda found: f"_x{ord(found[0]):04X}_", tf) for tf in ids]
 
-    links = links_of(result)
+    links = result.links
     ends, weights = edge_ends(links, ids), links["weight"].to_numpy()
     a, b = nodes["cluster"].to_numpy()[ends]
     inside = (a == b) & (a > 0)
     kept = np.sort(np.lexsort((-weights, ~inside))[:MOST_LINKS])
-    edges = zip(*np.vstack([ends, weights, inside])[:, kept].tolist(), strict=True)
+    edges = zip(*(column[kept].tolist() for column in (*ends, weights, inside)), strict=True)
 
     with path.open("w", encoding="utf-8", newline="") as file:
         file.write('<?xml version="1.0" encoding="UTF-8"?>\n')
@@ -97,7 +98,10 @@ def write_gmt(result: Result, path: Path) -> None:
 
 def write_perl_files(result: Result, folder: Path) -> None:
     k, algorithm = result.parameters["k"], result.parameters["algorithm"]
-    perl.write_matrix(folder / "perl_matrix.txt", result.network.to_frame(), k=k)
+    network = result.network
+    if network.shared is not None:  # The tool's matrix counts genes, whatever our links.
+        network = replace(network, weights=network.shared)
+    perl.write_matrix(folder / "perl_matrix.txt", network.to_frame(), k=k)
     perl.write_clusters(
         folder / "perl_clusters.txt", result.clusters, result.members, algorithm=algorithm
     )

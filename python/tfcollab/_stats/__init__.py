@@ -1,15 +1,14 @@
-"""Which clusters to believe: a test against shuffled data, and a repeat on halves of the data."""
+"""Which clusters to believe: a test against null copies, and a repeat on halves of the data."""
 
 from .assess import STABLE, Assessment, assess, searches_for
-from .blocks import LARGEST_BLOCK, Blocks, blocks_of, find_replicates
+from .replicates import find_replicates, named_replicates, replicate_blocks
 
 __all__ = [
-    "LARGEST_BLOCK",
     "STABLE",
     "Assessment",
-    "Blocks",
     "assess",
-    "blocks_of",
     "find_replicates",
+    "named_replicates",
+    "replicate_blocks",
     "searches_for",
 ]

@@ -1,32 +1,35 @@
-"""The statistics of one clustering, as tables."""
+"""The statistics of one clustering, as tables. The core makes and searches the repeats."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from .. import _core
-from .._base import fdr
+from .._base.chunks import Floats, Rows
 from .._base.fdr import SIGNIFICANT
-from .._base.options import RunOptions
+from .._base.keywords import only
+from .._base.matrix import sample_order
+from .._base.memory import most_threads, require_room
+from .._base.options import RunOptions, StatsOptions
 from .._base.progress import OnProgress, unreported
 from .._base.tasks import run_jobs
-from .._base.wording import count
+from .._method.affinity import Grouping
+from .._method.clusters import Levels
 from .._method.pipeline import Outcome, Pipeline
-from .blocks import Blocks
-from .repeats import HALF_COST, Job, Repeat, Repeater
-from .scores import cluster_statistic, partners_kept, weight_counts
 
 STABLE = 0.5
 """The least ``stability`` of a stable cluster."""
 
 
 def searches_for(options: RunOptions) -> float:
-    """About how many times as long as the first search the statistics take."""
-    return options["permutations"] + HALF_COST * options["resamples"]
+    """About how many searches the statistics cost."""
+    return options["permutations"] + options["resamples"] / 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,14 +38,8 @@ class Assessment:
 
     Attributes
     ----------
-    clusters
-        For each cluster: ``statistic``, ``q_value``, ``significant``, ``stability``, ``stable``.
-    members
-        For each member, in joining order: ``support``.
-    null_clusters
-        Every cluster of every null copy: ``copy``, ``size``, ``mean_weight``, ``statistic``.
-    weight_counts
-        For each ``weight`` from 0, the pairs of TFs ``observed`` and the mean per ``null`` copy.
+    clusters, members, null_clusters, weight_counts
+        Columns and tables for a :class:`Result`.
     halves
         Each TF's cluster (0 for none) in each half of the samples.
     warnings, methods
@@ -58,61 +55,77 @@ class Assessment:
     methods: list[str]
 
 
+@dataclass(frozen=True, eq=False)
+class _Repeater:
+    """All that the core, here or on a worker, needs in order to make any repeat."""
+
+    data: _core.Expression
+    tfs: NDArray[np.uintp]
+    options: StatsOptions
+    grouping: Grouping | None
+    replicates: NDArray[np.uintp] | None
+    levels: Levels
+    edges: int
+
+    def __call__(self, repeats: Sequence[Any], on_progress: OnProgress) -> list[object]:
+        threads = self.options["threads"]
+        size = _core.bytes_to_repeat(self, repeats, self.edges, most_threads(threads))
+        advice = "Use fewer threads, or set permutations and resamples to 0."
+        require_room(size, "Testing the clusters", advice, threads)
+        return _core.run_repeats(self, repeats, self.levels, threads, on_progress)
+
+
 def assess(
     pipeline: Pipeline,
     outcome: Outcome,
-    blocks: Blocks | None,
+    replicates: Rows | None,
     options: RunOptions,
     on_progress: OnProgress = unreported,
 ) -> Assessment:
-    """Test the clusters of an outcome. Without ``blocks``, nothing is searched again."""
-    top, network, found = outcome.top, outcome.network, outcome.found
-    copies, resamples = options["permutations"], options["resamples"]
-    nulls: list[Repeat] = []
-    halves, warnings, methods = [], [], []
-    if blocks is not None and len(found.sizes):
-        warnings = _too_small_to_halve(blocks, options["measure"]) if resamples else []
-        jobs = [Job("null", number) for number in range(copies)]
-        jobs += [Job("half", number) for number in range(0 if warnings else resamples)]
-        # At its own, lower levels a null copy would be measured by another rule than the data.
-        repeater = Repeater(pipeline, found.levels, blocks)
-        repeats = run_jobs(repeater, jobs, executor=options["executor"], on_progress=on_progress)
-        nulls, halves = repeats[:copies], [repeat.labels for repeat in repeats[copies:]]
-        methods = _methods(len(nulls), len(halves), blocks, options["seed"])
+    """Test an outcome's clusters. Samples that share a label of ``replicates`` stay together."""
+    top, network, found, search = outcome.top, outcome.network, outcome.found, pipeline.search
+    if replicates is not None:
+        replicates = replicates[sample_order(search.matrix.samples)]
+    repeater = _Repeater(
+        search.data,
+        search.tf_rows,
+        only(StatsOptions, options, **pipeline.options),
+        pipeline.grouping,
+        None if replicates is None else replicates.astype(np.uintp),
+        found.levels,
+        len(network.weights),
+    )
+    threads, executor = options["threads"], options["executor"]
+    repeats, *reasons = _core.plan_repeats(repeater, threads)
+    measured: dict[str, Any] = {}
+    if repeats and len(found.sizes):
+        outcomes = run_jobs(repeater, repeats, executor=executor, on_progress=on_progress)
+        lists, groups = (top.offsets, top.rows, top.scores), (found.positions, found.sizes)
+        measured |= _core.combine_repeats(
+            repeater, lists, (*groups, found.mean_weight), outcomes, threads
+        )
 
-    statistic = cluster_statistic(top, found)
-    q_value, stability = np.full((2, len(statistic)), np.nan)
-    support = np.full(len(found.positions), np.nan)
-    counts = pd.DataFrame({"weight": np.arange(network.k + 1), "observed": weight_counts(network)})
-    counts["null"], null_clusters = np.nan, None
-    if nulls:
-        null_clusters = _null_clusters(nulls)
-        q_value = fdr.from_null(statistic, null_clusters["statistic"].to_numpy(), len(nulls))
-        counts["null"] = np.mean([null.weight_counts for null in nulls], axis=0)
-    if halves:
-        kept, chances = partners_kept(found, halves), (found.sizes - 1) * len(halves)
-        support = kept / chances.repeat(found.sizes)
-        by_cluster = np.add.reduceat(kept, found.sizes.cumsum() - found.sizes)
-        stability = by_cluster / (chances * found.sizes)
+    def column(name: str, length: int = len(found.sizes)) -> Floats:
+        return np.asarray(measured.get(name, np.full(length, np.nan)))
 
-    clusters = pd.DataFrame({"statistic": statistic, "q_value": q_value})
-    clusters["significant"] = _verdict(q_value <= SIGNIFICANT, known=bool(nulls))
-    clusters["stability"] = stability
-    clusters["stable"] = _verdict(stability >= STABLE, known=bool(halves))
-    members = pd.DataFrame({"support": support})
-    return Assessment(clusters, members, null_clusters, counts, halves, warnings, methods)
-
-
-def _methods(copies: int, halves: int, blocks: Blocks, seed: int) -> list[str]:
-    said = {
-        f"False discovery rates (q) came from {copies:,} copies of the data in which each TF's "
-        f"profile was shuffled; q ≤ {SIGNIFICANT} was called significant.": copies,
-        "Stability is the share of a cluster's TF pairs that were clustered together again in "
-        f"{halves:,} random halves of the samples; {STABLE} or more was called stable.": halves,
-        f"Replicates were kept together, in {len(blocks.members):,} blocks, and the random seed "
-        f"was {seed}.": copies + halves,
+    clusters = {
+        "statistic": column("statistic"),
+        "q_value": column("q_value"),
+        "significant": _verdict(column("q_value") <= SIGNIFICANT, known="q_value" in measured),
+        "stability": column("stability"),
+        "stability_error": column("stability_error"),
+        "stable": _verdict(column("stability") >= STABLE, known="stability" in measured),
     }
-    return [sentence for sentence, done in said.items() if done]
+    counts = {"weight": np.arange(network.k + 1), "observed": _core.weight_counts(network)}
+    return Assessment(
+        clusters=pd.DataFrame(clusters),
+        members=pd.DataFrame({"support": column("support", len(found.positions))}),
+        null_clusters=_null_clusters(measured) if "q_value" in measured else None,
+        weight_counts=pd.DataFrame(counts).assign(null=column("null_weight_counts", network.k + 1)),
+        halves=measured.get("halves", []),
+        warnings=[reason for reason in reasons if reason],
+        methods=_methods(measured, options),
+    )
 
 
 def _verdict(holds: NDArray[np.bool_], *, known: bool) -> pd.Series[bool]:
@@ -121,23 +134,23 @@ def _verdict(holds: NDArray[np.bool_], *, known: bool) -> pd.Series[bool]:
     return pd.Series([pd.NA] * len(holds), dtype="boolean")
 
 
-def _null_clusters(nulls: list[Repeat]) -> pd.DataFrame:
-    return pd.DataFrame(
-        {
-            "copy": np.arange(1, len(nulls) + 1).repeat([len(null.sizes) for null in nulls]),
-            "size": np.concatenate([null.sizes for null in nulls]),
-            "mean_weight": np.concatenate([null.mean_weight for null in nulls]),
-            "statistic": np.concatenate([null.statistic for null in nulls]),
-        }
-    )
+def _null_clusters(measured: dict[str, Any]) -> pd.DataFrame:
+    columns = {name: measured[f"null_{name}"] for name in ("size", "mean_weight", "statistic")}
+    return pd.DataFrame({"copy": measured["null_copy"] + 1, **columns})
 
 
-def _too_small_to_halve(blocks: Blocks, measure: str) -> list[str]:
-    sizes = sorted(map(len, blocks.members))
-    smallest = sum(sizes[: len(sizes) // 2])
-    if smallest >= (needed := _core.fewest_samples(measure)):
-        return []
-    return [
-        f"Stability and support are left empty: half of the {count(len(sizes), 'block')} can be "
-        f"as few as {count(smallest, 'sample')}, and {measure} needs {needed}."
-    ]
+def _methods(measured: dict[str, Any], options: RunOptions) -> list[str]:
+    said = []
+    if "q_value" in measured:
+        said.append(
+            f"False discovery rates (q) came from {options['permutations']:,} copies of the data "
+            "in which each TF's profile was drawn anew, keeping its variance in each band of the "
+            f"samples' principal components; q ≤ {SIGNIFICANT} was called significant."
+        )
+    if "stability" in measured:
+        kept = f", with each {options['replicates']} kept whole" if options["replicates"] else ""
+        said.append(
+            "Stability is the share of a cluster's TF pairs that were clustered together again in "
+            f"{options['resamples']:,} random halves of the samples{kept}."
+        )
+    return [*said, f"The random seed was {options['seed']}."] if said else []

@@ -88,7 +88,7 @@ def sccm(result: Result, *, leading: int = LEADING) -> Figure:
     figure.set_layout_engine("compressed")
     axes = figure.add_subplot()
     image = axes.imshow(square, cmap=colour_map(colours.NONE_TO_MUCH), interpolation="none")
-    label = f"Shared genes, of {result.parameters['k']:,}"
+    label = f"Weight, of {result.parameters['k']:,}"
     figure.colorbar(image, label=label, shrink=0.4, aspect=15, ticks=MaxNLocator(5, integer=True))
     sizes = tfs.groupby("cluster", sort=False).size()
     starts = sizes.cumsum() - sizes - 0.5

@@ -81,7 +81,7 @@ def contrast_of(
     return Contrast(
         strengths=np.hstack([of_a[0], of_b[0][::-1]]),
         strong=np.concatenate(strong),
-        link_levels=np.array([side.found.levels.authentic for side in sides]),
+        link_levels=np.array([side.level for side in sides]),
         links=links,
         partner_bar=np.minimum(np.quantile(by_chance, PARTNER_QUANTILE, axis=0), best / 2),
         clusters=[one / scale for one in clusters],

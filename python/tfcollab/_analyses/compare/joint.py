@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..._base.chunks import Floats
-from ..._base.fdr import from_null, q_values
+from ..._core import q_values
 
 Evidence = Sequence[Floats]
 """The evidence for each test under the true labels, and then under each shuffle."""
@@ -24,18 +24,15 @@ def joint_q_values(families: Sequence[Evidence]) -> tuple[list[Floats], float]:
     overall = float(np.mean(best <= best[0]))
     found = []
     for observed, *nulls in families:
-        rates = from_null(observed, np.concatenate(nulls), len(nulls))
+        rates = q_values(observed, np.concatenate(nulls), len(nulls))
         found.append(np.where(observed > 0, np.maximum(rates, overall), 1.0))
     return found, overall
 
 
 def _best_rates(family: Evidence) -> Floats:
     """The least q-value of each labelling, with all others as its null."""
-    everything = np.sort(np.concatenate(family))
     best = np.ones(len(family))
     for at, own in enumerate(family):
-        bars = np.sort(own[own > 0])
-        called = len(bars) - bars.searchsorted(bars)
-        by_chance = len(everything) - everything.searchsorted(bars) - called
-        best[at] = q_values(bars, 1.0 + by_chance, len(family) - 1).min(initial=1)
+        others = np.concatenate([*family[:at], *family[at + 1 :]])
+        best[at] = q_values(own[own > 0], others, len(family) - 1).min(initial=1)
     return best

@@ -169,8 +169,8 @@ def _partners(study: Study, finding: Finding) -> pd.DataFrame:
             "partner": tfs[other[at]],
             "partner_name": shown[other[at]],
             "change": change,
-            "weight_reference": before[at].astype(np.int64),
-            "weight_condition": after[at].astype(np.int64),
+            "weight_reference": before[at].round().astype(np.int64),
+            "weight_condition": after[at].round().astype(np.int64),
         }
         parts.append(pd.DataFrame(columns))
     return _led_by(_stacked(parts).sort_values("tf", kind="stable"), **_names(study, finding.pair))

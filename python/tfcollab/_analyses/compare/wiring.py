@@ -11,8 +11,9 @@ from numpy.typing import NDArray
 
 from ..._base.chunks import Floats, Rows
 from ..._base.progress import OnProgress
+from ..._core import edge_flags
 from ..._method.clusters import Clustering
-from ..._method.network import Network
+from ..._method.network import Network, Weights
 from ..._method.pipeline import Outcome, Pipeline
 from .matching import Matching
 
@@ -23,11 +24,15 @@ FOLD = 2
 
 
 class Wiring(NamedTuple):
-    """What one set of samples shows. ``scores`` is the mean magnitude on each TF's list."""
+    """What one set of samples shows. ``scores`` is the mean magnitude on each TF's list.
+
+    ``level`` is the weight that a link exceeds; with ranked links, that of a usual one.
+    """
 
     network: Network
     found: Clustering
     scores: Floats
+    level: float
 
     @property
     def trust(self) -> Floats:
@@ -58,7 +63,10 @@ def _wiring_of(outcome: Outcome) -> Wiring:
     listing, scores = top.lengths > 0, np.zeros(len(top.tfs))
     starts = top.offsets[:-1][listing].astype(np.intp)
     scores[listing] = np.add.reduceat(np.abs(top.scores), starts) / top.lengths[listing]
-    return Wiring(outcome.network, outcome.found, scores)
+    network, level = outcome.network, outcome.found.levels.authentic
+    if not level and len(network.weights):
+        level = float(np.median(network.weights[edge_flags(network, outcome.options)[1]]))
+    return Wiring(network, outcome.found, scores, level)
 
 
 def cluster_changes(
@@ -89,13 +97,13 @@ def _weight_within(network: Network, labels: Labels, count: int, shares: Floats)
 def is_strong(labels: Labels, strengths: Floats, side: Wiring) -> NDArray[np.bool_]:
     """Whether each cluster's strength is that of a link, and rests on more than one pair of TFs."""
     a, b, weights = _edges_within(side.network, labels)
-    level, bins = side.found.levels.authentic, len(strengths) + 1
+    level, bins = side.level, len(strengths) + 1
     linked = np.union1d(a[weights > level], b[weights > level])
     needed = np.minimum(np.bincount(labels, minlength=bins), 3)
     return (strengths > level) & (np.bincount(labels[linked], minlength=bins) >= needed)[1:]
 
 
-def _edges_within(network: Network, labels: Labels) -> tuple[Rows, Rows, NDArray[np.uint16]]:
+def _edges_within(network: Network, labels: Labels) -> tuple[Rows, Rows, Weights]:
     own = np.where(labels > 0, labels, -1).repeat(np.diff(network.offsets).astype(np.intp))
     inside = np.flatnonzero(own == labels.take(network.partners))
     partners = network.partners[inside].astype(np.intp)
@@ -110,7 +118,7 @@ def _first_ends(network: Network, edges: Rows) -> Rows:
 def own_links(side: Wiring, other: Wiring) -> Links:
     """The authentic edges of ``side`` that weigh over ``FOLD`` times what they do in ``other``."""
     network = side.network
-    strong = np.flatnonzero(network.weights > int(max(side.found.levels.authentic, 0)))
+    strong = np.flatnonzero(network.weights > side.level)
     a, b = _first_ends(network, strong), network.partners[strong].astype(np.intp)
     here, there = network.weights[strong].astype(np.float64), _weights_of(other.network, a, b)
     evidence = (here - FOLD * there) * np.minimum(side.trust[a], side.trust[b])

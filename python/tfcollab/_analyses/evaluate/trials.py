@@ -10,8 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ..._base.progress import OnProgress, part_of, watching
-from ..._method.clusters import Clustering
-from ..._method.network import Network
+from ..._core import edge_flags
 from ..._method.pipeline import SEARCHING, Outcome, Pipeline
 from ..._prepare import Prepared
 from ..fields import cluster_tables
@@ -53,14 +52,14 @@ def run_trials(
 
 
 def _trial(data: Prepared, setting: Setting, outcome: Outcome, leading: int) -> Trial:
-    network, found, threads = outcome.network, outcome.found, setting.options["threads"]
+    found, threads = outcome.found, setting.options["threads"]
     clusters, members = cluster_tables(found, data.labels)
     profiles, sizes = data.matrix.dense_rows(found.tfs[found.positions]), found.sizes
     within = [
         similarities(profiles[end - size : end], np.array([size]), "spearman", threads).item()
         for size, end in zip(sizes, np.cumsum(sizes), strict=True)
     ]
-    inside, outward = _links_per_tf(network, found)
+    inside, outward = _links_per_tf(outcome)
     clusters = clusters.drop(columns="members").assign(
         mean_correlation=np.array(within),
         links_inside=inside,
@@ -80,9 +79,10 @@ def _trial(data: Prepared, setting: Setting, outcome: Outcome, leading: int) -> 
     return Trial(setting, found.labels, tables, [f"{lists} {said}" for said in outcome.warnings])
 
 
-def _links_per_tf(network: Network, found: Clustering) -> tuple[Floats, Floats]:
+def _links_per_tf(outcome: Outcome) -> tuple[Floats, Floats]:
     """Each cluster's authentic edges per member: to other members, and to any other TF."""
-    authentic, labels = network.weights > found.levels.authentic, found.labels
+    network, found = outcome.network, outcome.found
+    authentic, labels = edge_flags(network, outcome.options)[1], found.labels
     a, b = (labels[end[authentic]] for end in network.ends())
     ends, inside = np.concatenate([a, b]), np.tile(a == b, 2)
     count = len(found.sizes) + 1

@@ -199,7 +199,7 @@ def components(expression: Expression) -> Markup:
 
 
 def weights(counts: pd.DataFrame, bar: float) -> Markup:
-    looks = {"null": ("shuffled", colours.GREY), "observed": ("observed", colours.BLUE)}
+    looks = {"null": ("null copies", colours.GREY), "observed": ("observed", colours.BLUE)}
     traces = []
     for column, (name, colour) in looks.items():
         seen = counts[(counts[column] > 0) & (counts["weight"] > 0)]
@@ -210,13 +210,13 @@ def weights(counts: pd.DataFrame, bar: float) -> Markup:
     across = {"type": "line", "x0": bar, "x1": bar, "yref": "paper", "y0": 0, "y1": 1}
     layout = {
         "height": 340,
-        "xaxis": {"title": {"text": "Top genes that two TFs share"}},
+        "xaxis": {"title": {"text": "Weight: the overlap of two TFs' lists"}},
         "yaxis": {
             "title": {"text": "Pairs of TFs"},
             "type": "log",
             "dtick": 1,
             "tickformat": ",~g",
         },
-        "shapes": [across | {"line": dotted}],
+        "shapes": [across | {"line": dotted}] if bar else [],
     }
     return chart(traces, layout | LEGEND)

@@ -34,7 +34,9 @@ STABILITY = Column(
     "stability", "Stability", help="How often its TFs pair up in half the samples", css="number"
 )
 SUPPORT = Column("support", "Support", ".2f", "How often it keeps its partners in half the samples")
-CENTRALITY = Column("centrality", "Centrality", ".2f", "The share of its list that members share")
+CENTRALITY = Column(
+    "centrality", "Centrality", ".2f", "How far its list overlaps the other members'"
+)
 VERDICT = Column("standing", "Verdict", css="verdict")
 TERM = Column("term", "Leading term", help="The most enriched term among the shared genes")
 OVERVIEW = [
@@ -43,7 +45,7 @@ OVERVIEW = [
     VERDICT,
     Q_VALUE,
     STABILITY,
-    Column("mean_weight", "Mean weight", ".1f", "The top genes that two members share"),
+    Column("mean_weight", "Mean weight", ".1f", "How far the lists of two members overlap"),
     Column("central", "Most central TFs"),
     TERM,
     Column("explained_by", "Explained by", help="The column that explains most of its activity"),
@@ -180,8 +182,8 @@ class _Details:
 
     def _summary(self, cluster: Any) -> str:
         said = (
-            f"On average, two of its {cluster.size:,} TFs share {cluster.mean_weight:.0f} of their "
-            f"{self.k:,} top genes."
+            f"On average, the lists of two of its {cluster.size:,} TFs overlap by "
+            f"{cluster.mean_weight:.0f} of {self.k:,}."
         )
         if pd.notna(q_value := getattr(cluster, "q_value", None)):
             said += f" Against unrelated TFs with the same design of samples, q = {q_value:.2g}."

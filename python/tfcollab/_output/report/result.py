@@ -93,10 +93,11 @@ def _verdict(result: Result) -> str:
 def _meaning(result: Result) -> str:
     said = "A cluster is a group of TFs that are co-expressed with the same genes."
     if result.summary()["significant"] is not None:
-        said += " It is significant if shuffled data seldom gives one as strong"
+        said += " It is significant if the design of the samples seldom gives one as tight"
         said += f" (q\u00a0≤\u00a0{SIGNIFICANT})."
     if "stability" in result.clusters and result.clusters["stability"].notna().any():
-        said += f" It is stable if {STABLE:.0%} of its TF pairs come back in half of the samples."
+        said += " Its stability is the share of its TF pairs that come back in half of the samples,"
+        said += f" and from {STABLE} it is called stable."
     return f"{said} Co-expression suggests what to test; it does not prove regulation."
 
 
@@ -171,9 +172,9 @@ def _checks(result: Result, expression: Expression) -> list[Markup]:
     charts = [card("Samples", _charts.components(expression), note(about))]
     if result.weight_counts is not None and len(result.edges):
         weights = _charts.weights(result.weight_counts, result.link_level)
-        about = "A link is a pair to the right of the dotted line."
+        about = "A link is a pair to the right of the dotted line." * (result.link_level > 0)
         if result.weight_counts["null"].notna().any():
-            about += " Real structure shows as more such pairs than in shuffled data."
+            about += " Real structure shows as more heavy pairs than in null copies."
         charts.append(card("Edge weights", weights, note(about)))
     return [grid(*preparation(result.steps, result.set_aside)), grid(*charts)]
 

@@ -10,4 +10,6 @@ def migrated(values: dict[str, Any], version: int) -> dict[str, Any]:
     if version == 1 and "levels" in values:
         is_triple_link = values["parameters"]["algorithm"] == "triple_link"
         values["link_level"] = values["levels"]["low" if is_triple_link else "authentic"]
+        is_link = values["edges"]["weight"] > values["link_level"]
+        values["links"] = values["edges"][is_link].reset_index(drop=True)
     return values

@@ -66,7 +66,7 @@ def network_map(result: Result, most: int = MOST_CLUSTERS) -> NetworkMap:
     tfs["name"] = shown_names(result.labels, tfs["tf"])
     home = pd.Index(clusters["cluster"]).get_indexer(pd.Index(tfs["cluster"]))
 
-    edges = links_of(result)
+    edges = result.links
     ends = edge_ends(edges, tfs["tf"])
     drawn = (ends >= 0).all(axis=0)
     ends, weights = ends[:, drawn], edges["weight"].to_numpy()[drawn]
@@ -148,8 +148,3 @@ def _caption(result: Result, clusters: int, tfs: int) -> str:
             f"leading {clusters:,} of {len(result.clusters):,} clusters."
         )
     return said
-
-
-def links_of(result: Result) -> pd.DataFrame:
-    """The edges that the algorithm took for links."""
-    return result.edges[result.edges["weight"] > result.link_level]
