@@ -83,7 +83,8 @@ def test_decompose_gives_what_run_would(network):
     call(f"decompose {network} --algorithm msga --out out")
     found = tfc.load("out")
     expected = tfc.run("matrix.tsv", "tfs.txt", k=50, measure=measure, algorithm="msga")
-    assert found.members.equals(expected.members[found.members.columns])
+    columns = found.members.columns.drop("symbol")  # A matrix file has none.
+    assert found.members[columns].equals(expected.members[columns])
     assert found.clusters.equals(expected.clusters[found.clusters.columns])
 
 
