@@ -149,13 +149,6 @@ def test_a_sheet_without_a_header_is_named_as_such(file):
         tfc.prepare(COUNTS, ENSEMBL[TFS], samples=file(text))
 
 
-def test_a_stray_column_or_row_does_not_get_data_logged_twice():
-    logged = np.log2(COUNTS + 1)
-    for frame in (logged.assign(size=900), logged.T.assign(size=range(45, 57))):
-        with pytest.raises(tfc.InputError, match="large whole numbers in size"):
-            tfc.prepare(frame, ENSEMBL[TFS])
-
-
 @pytest.mark.parametrize("row", ["{g}\t{t}\twall\tIEA", "wall\t{t}\t{g}", "{g},{t},wall,"])
 def test_gene_set_tables_with_other_columns(row, file):
     lines = [row.format(g=gene, t="GO:0009834") for gene in ENSEMBL[:5]]

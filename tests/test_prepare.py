@@ -33,7 +33,8 @@ def by_definition(frame):
     if unlogged:
         frame = frame.loc[:, frame.sum() >= 0.05 * frame.sum().median()]
     differing = frame.apply(lambda row: row.count() - max(row.value_counts(), default=0), axis=1)
-    frame = frame[(frame.isna().mean(axis=1) <= 0.2) & (differing >= min(5, frame.shape[1] / 2))]
+    least = 5 if frame.shape[1] >= 50 else min(3, frame.shape[1] / 2)
+    frame = frame[(frame.isna().mean(axis=1) <= 0.2) & (differing >= least)]
     frame = frame.T.fillna(frame.median(axis=1)).T.sort_index()
     if not unlogged:
         return frame

@@ -184,7 +184,7 @@ FAULTS = {
     "cut gzip": (gzip.compress(TSV.encode())[:-30], "cut short"),
     "cut GCT": (DIALECTS["GCT 1.2"].rsplit("AT1G01020")[0], "promises 6 rows"),
     "cut GEO": (DIALECTS["GEO"].rsplit("!", 1)[0], "stops before the end"),
-    "thousands commas": ("gene\ta\tb\ng1\t980\t1,234\n", "row 2 .*column 3.*thousands"),
+    "thousands commas": ("gene\ta\tb\ng1\t9,800\t1,234\n", "row 2 .*column 2.*thousands"),
     "thousands points": ("gene;a;b\ng1;980;1.234\n", "stand for 1234"),
     "no ids": (FRAME.to_csv(index=False), "has no ids"),
     "Shift JIS": (with_row("\u3001\t1\t2\t3\t4\n").encode("shift-jis"), "not .* UTF-8"),

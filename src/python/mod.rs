@@ -1,6 +1,7 @@
 //! The `tfcollab._core` extension module. Its files mirror those of the crate.
 
 mod clusters;
+mod columns;
 mod expression;
 mod job;
 mod logs;
@@ -35,6 +36,8 @@ impl From<Error> for PyErr {
 fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     module.add_function(wrap_pyfunction!(rows::parse_rows, module)?)?;
+    module.add_function(wrap_pyfunction!(columns::describe_columns, module)?)?;
+    module.add_function(wrap_pyfunction!(columns::rank_columns, module)?)?;
     module.add_function(wrap_pyfunction!(logs::log2_plus_one, module)?)?;
     module.add_function(wrap_pyfunction!(logs::geometric_means, module)?)?;
     options::register(module)?;

@@ -13,13 +13,15 @@ pub(super) struct Layout {
     start: usize,
     delimiter: char,
     is_sample: Vec<bool>,
+    is_label: Vec<bool>,
     decimal_comma: bool,
+    thousands_comma: bool,
 }
 
 /// A bad row's byte offset, its fields, and the column of its bad cell (none if it is ragged).
 type Fault = (u64, Vec<String>, Option<usize>);
 
-/// Fills `out` from the top, and returns the other cells row after row, up to the first fault.
+/// Fills `out` from the top, and returns the labels row after row, up to the first fault.
 #[pyfunction]
 pub(super) fn parse_rows(
     py: Python<'_>,
@@ -43,35 +45,34 @@ pub(super) fn parse_rows(
             .map_err(|error| super::InputError::new_err(error.to_string()))?
         {
             // Spaces come in runs, so between them an empty field means nothing.
-            let fields: Vec<&str> = record
-                .iter()
-                .filter(|field| layout.delimiter != ' ' || !field.is_empty())
-                .collect();
+            if layout.delimiter == ' ' {
+                let position = record.position().cloned();
+                record = record.iter().filter(|field| !field.is_empty()).collect();
+                record.set_position(position);
+            }
             let fault = |column| {
                 let offset = record.position().map_or(0, csv::Position::byte);
-                let fields = fields.iter().map(|&field| field.to_owned()).collect();
+                let fields = record.iter().map(str::to_owned).collect();
                 Some((layout.start as u64 + offset, fields, column))
             };
             let width = layout.is_sample.len();
-            let used = fields
-                .iter()
-                .rposition(|field| !field.trim().is_empty())
-                .map_or(0, |last| last + 1);
+            let blank = record.iter().rev().take_while(|field| field.trim().is_empty());
+            let used = record.len() - blank.count();
             // A full row is data even if its id is "#1".
             let comment = |first: &str| {
                 first == "#" || first.starts_with("# ") || (used < width && first.starts_with('#'))
             };
-            if used == 0 || comment(fields[0]) {
+            if used == 0 || comment(&record[0]) {
                 continue;
             }
-            if fields.len() < width || used > width {
+            if record.len() < width || used > width {
                 return Ok((labels, fault(None)));
             }
-            for (column, (field, &is_sample)) in fields.iter().zip(&layout.is_sample).enumerate() {
+            for (column, (field, &is_sample)) in record.iter().zip(&layout.is_sample).enumerate() {
                 if !is_sample {
-                    labels.push(bare(field).to_owned());
+                    labels.extend(layout.is_label[column].then(|| bare(field).to_owned()));
                 } else if let (Some(value), Some(cell)) =
-                    (number(field, layout.decimal_comma, &missing), cells.next())
+                    (number(field, &layout, &missing), cells.next())
                 {
                     *cell = value;
                 } else {
@@ -91,21 +92,55 @@ fn bare(field: &str) -> &str {
 }
 
 /// A finite number, or NaN for one of the `missing` words.
-fn number(field: &str, decimal_comma: bool, missing: &[String]) -> Option<f64> {
-    if let Ok(count) = field.parse::<u32>() {
-        return Some(count.into());
+#[inline]
+fn number(field: &str, layout: &Layout, missing: &[String]) -> Option<f64> {
+    if let Some(value) = short_decimal(field, if layout.decimal_comma { b',' } else { b'.' }) {
+        return Some(value);
     }
-    if !decimal_comma && let Ok(value) = field.parse::<f64>() {
+    if !layout.decimal_comma
+        && let Ok(value) = field.parse::<f64>()
+    {
         return (!value.is_infinite()).then_some(value);
     }
+    unusual_number(field, layout, missing)
+}
+
+/// Up to 15 digits and their power of ten are both exact, so one division rounds rightly.
+#[inline]
+fn short_decimal(field: &str, point: u8) -> Option<f64> {
+    const TENS: [f64; 15] =
+        [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14];
+    if field.is_empty() || field.len() > TENS.len() {
+        return None;
+    }
+    let (mut digits, mut decimals) = (0_i64, None);
+    for (at, byte) in field.bytes().enumerate() {
+        match byte {
+            b'0'..=b'9' => digits = 10 * digits + i64::from(byte - b'0'),
+            _ if byte == point && at > 0 && decimals.is_none() => {
+                decimals = Some(field.len() - at - 1);
+            }
+            _ => return None,
+        }
+    }
+    Some(decimals.map_or(digits as f64, |decimals| digits as f64 / TENS[decimals]))
+}
+
+#[cold]
+fn unusual_number(field: &str, layout: &Layout, missing: &[String]) -> Option<f64> {
     let field = bare(field);
     if missing.iter().any(|word| word.eq_ignore_ascii_case(field)) {
         return Some(f64::NAN);
     }
-    // Beside decimal commas, a point can only mark thousands.
-    if field.contains(if decimal_comma { '.' } else { ',' }) {
-        return None;
-    }
-    let value: f64 = field.replace(',', ".").replace('−', "-").parse().ok()?;
+    let text = if layout.thousands_comma {
+        let whole = field.split('.').next()?;
+        let in_threes = whole.split(',').skip(1).all(|group| group.len() == 3);
+        (in_threes && !field[whole.len()..].contains(',')).then(|| field.replace(',', ""))?
+    } else if field.contains(if layout.decimal_comma { '.' } else { ',' }) {
+        return None; // Beside decimal commas, a point can only mark thousands.
+    } else {
+        field.replace(',', ".")
+    };
+    let value: f64 = text.replace('−', "-").parse().ok()?;
     value.is_finite().then_some(value)
 }

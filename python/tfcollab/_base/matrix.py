@@ -97,6 +97,18 @@ def text_ids(ids: pd.Index) -> pd.Index:
     return pd.Index([_text(value) for value in ids], dtype=str, name=ids.name)
 
 
+def plain_types(table: pd.DataFrame) -> pd.DataFrame:
+    """With NumPy's usual types for float16, sparse, nullable and Arrow columns."""
+    table = table.copy(deep=False)
+    for at, dtype in enumerate(table.dtypes):
+        if dtype == np.float16 or not isinstance(dtype, np.dtype | pd.CategoricalDtype):
+            column = table.iloc[:, at]
+            cells = column.astype(object).where(column.notna(), np.nan)
+            kind = np.float64 if dtype.kind == "f" else None
+            table.isetitem(at, pd.Series(cells.tolist(), dtype=kind).to_numpy())
+    return table
+
+
 def _text(value: Any) -> str:
     if isinstance(value, bytes):
         return value.decode(errors="replace")
@@ -136,6 +148,9 @@ def _values(given: Any, name: str) -> Values:
 def _canonical(sparse: Any) -> csr_array:
     from scipy.sparse import csr_array
 
+    if sparse.dtype == np.float16 and sparse.format in ("csr", "csc"):  # SciPy cannot convert it.
+        parts = (sparse.data.astype(np.float64), sparse.indices, sparse.indptr)
+        sparse = type(sparse)(parts, shape=sparse.shape)
     if sparse.format == "coo":  # Repeated entries are about to be added, which could overflow.
         sparse = sparse.astype(np.float64, copy=False)
     rows = sparse.tocsr()

@@ -36,6 +36,9 @@ class Preparing(TypedDict, total=False):
         Data(), "A table of gene ids and the symbols to show.", None)]
     layer: Has[str | None, _input(
         Name("layer"), "The layer of an AnnData (raw for its .raw), or a workbook's sheet.", None)]
+    columns: Has[str | Sequence[str] | None, _input(
+        Several(_COLUMN), "The matrix's columns that hold expression: names, or patterns such as "
+        "'*_TPM'.", None, otherwise="they are told by their names and values")]
     normalize: Has[str, _preparing(
         OneOf(("auto", "log", "none")),
         "log scales for depth and logs, none does not, and auto does so for unlogged data.",

@@ -19,7 +19,9 @@ from .._base.wording import count, some
 from ..io._source import Source
 
 MOST_MISSING = 0.2
-LEAST_DIFFERING = 5
+ADVISED_SAMPLES = 50
+# In a small study, one triplicate is a good share of the samples.
+LEAST_DIFFERING, LEAST_DIFFERING_OF_FEW = 5, 3
 
 _MONTH = "(Jan|Feb|Mar|Mrz|Mär|Apr|May|Mai|Jun|Jul|Aug|Sept?|Oct|Okt|Nov|Dec|Dez)"
 # Lower case is left out for the month in front, since sep-1 and apr-1 are genes of the worm.
@@ -101,7 +103,8 @@ def best_first(matrix: Matrix, rows: Rows, ids: pd.Index) -> Rows:
 def scoreable(matrix: Matrix, has_gaps: bool, journal: Journal) -> Matrix:
     """Without genes that vary too little or miss too much. Other gaps are filled in place."""
     values, (genes, samples) = matrix.values, matrix.values.shape
-    least = min(LEAST_DIFFERING, math.ceil(samples / 2))
+    least = LEAST_DIFFERING if samples >= ADVISED_SAMPLES else LEAST_DIFFERING_OF_FEW
+    least = min(least, math.ceil(samples / 2))
     constant, rare, gappy = np.zeros((3, genes), dtype=bool)
     medians, gaps = np.zeros(genes), np.zeros(genes, dtype=np.intp)
     unsure = np.arange(genes)

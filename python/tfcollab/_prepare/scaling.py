@@ -8,15 +8,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import _core
-from .._base.chunks import Floats, column_sums, dense_rows, row_blocks, stored
+from .._base.chunks import Floats, Rows, column_sums, dense_rows, row_blocks, stored
 from .._base.errors import InputError
 from .._base.journal import Journal
 from .._base.matrix import Matrix, Values
 from .._base.wording import count, some
+from ..io._glance import LARGEST_LOGGED, LONGEST_LOGGED_TAIL, USUAL_LOGGED, Glance
 
-LARGEST_LOGGED = 50
 LEAST_DEPTH = 0.05
 LEAST_SHARED_GENES = 100
+_MOST_STRAYS = 3
+_SETTLE = "or settle it with normalize=none or normalize=log"
 
 
 @dataclass(frozen=True)
@@ -46,41 +48,108 @@ def survey(matrix: Matrix, name: str, normalize: str, journal: Journal) -> Surve
             f"{name}: {_first(matrix, stored(matrix.values) < 0)} is negative, so it cannot be "
             "logged. The data may be logged or centred already: leave out normalize=log."
         )
-    unlogged = bool(lowest >= 0 and (highest > LARGEST_LOGGED or _whole(cells)))
-    if normalize == "auto" and unlogged and not _whole(cells):
-        _check_strays(matrix, name)
+    samples = len(matrix.samples)
+    columns = np.arange(0, samples, 1 + samples // 2000)
+    glance = Glance.at(matrix, columns)
+    strays = highest > LARGEST_LOGGED and _only_strays_are_high(matrix.values, glance)
+    unlogged = bool(lowest >= 0 and not strays and (highest > LARGEST_LOGGED or _whole(cells)))
+    if normalize == "auto":
+        _check_one_scale(matrix, columns, glance, name, journal)
+        if lowest < 0 and not strays and highest > LARGEST_LOGGED:
+            _check_negatives(matrix, glance, highest, name, journal)
+    if normalize == "auto" and strays:
+        high = stored(matrix.values) > LARGEST_LOGGED
+        journal.warnings.append(
+            f"The data was taken as logged, apart from {count(int(high.sum()), 'value')} above "
+            f"{LARGEST_LOGGED}. Check {_first(matrix, high)}, and write NA if it is a fault."
+        )
     if normalize == "log" and not unlogged:
         journal.warnings.append(
             f"The values look logged already (the largest is {highest:.3g}), "
             "but were logged as normalize=log asks."
         )
-    if normalize == "auto" and lowest < 0 and highest > 20 * LARGEST_LOGGED:
-        journal.warnings.append(
-            f"Values up to {highest:,.0f} look unlogged, but some are negative, so they were "
-            "neither scaled nor logged. If depth differs between samples, normalise them first."
-        )
     to_log = normalize == "log" or (normalize == "auto" and unlogged)
     return Survey(float(lowest), float(highest), has_gaps, unlogged or to_log, to_log)
 
 
-def _check_strays(matrix: Matrix, name: str) -> None:
-    """A column of gene lengths or a row of ages must not get logged data logged again."""
-    values = matrix.values
-    if min(values.shape) < 10:
+def _only_strays_are_high(values: Values, glance: Glance) -> bool:
+    """Whether the samples look logged, and a gap parts them from the values that do not."""
+    top = np.median(glance.top)
+    if len(glance.values) < 10 or top > USUAL_LOGGED or not top or glance.whole.mean() > 0.95:
+        return False
+    between = (values > min(max(25, 1.25 * top), 40)).sum(axis=1) > (values > LARGEST_LOGGED).sum(
+        axis=1
+    )
+    return bool(np.median(glance.tail) < LONGEST_LOGGED_TAIL and between.sum() <= _MOST_STRAYS)
+
+
+def _check_one_scale(
+    matrix: Matrix, columns: Rows, glance: Glance, name: str, journal: Journal
+) -> None:
+    """Refuse logged samples beside unlogged ones, and counts beside CPM or the like."""
+    names, seen = matrix.samples[columns], glance.filled * len(glance.values) >= 20
+    counts = seen & (glance.whole == 1) & (glance.top > 3) & (glance.negative == 0)
+    fractions = seen & (glance.whole < 0.5)
+    high = counts | (fractions & (glance.top > 2 * LARGEST_LOGGED))
+    if not high.any():
         return
-    high = values > LARGEST_LOGGED
-    for axis, ids in enumerate((matrix.samples, matrix.genes)):
-        lines = np.flatnonzero(high.sum(axis=axis))
-        if len(lines) <= 3 and _whole(stored(values[lines] if axis else values[:, lines]).ravel()):
-            raise InputError(
-                f"{name} looks logged, apart from large whole numbers in {some(ids[lines])}. "
-                "Remove what is not expression, or settle it with normalize=none or normalize=log."
-            )
+    # A shallow sample is low too, but keeps the long tail that a logarithm takes away.
+    short = glance.tail < min(np.median(glance.tail[high]) ** 0.65, LONGEST_LOGGED_TAIL)
+    logged = seen & (glance.whole < 0.9) & (glance.top <= USUAL_LOGGED)
+    logged &= (short | (glance.negative > 0.05)) & (
+        glance.filled > np.median(glance.filled[high]) / 2
+    )
+    if logged.any():
+        logged[logged] = (matrix.values[:, columns[logged]] > LARGEST_LOGGED).sum(
+            axis=0
+        ) <= _MOST_STRAYS
+    if logged.any():
+        raise InputError(
+            f"{name} mixes scales: {some(names[logged], 3)} look logged, and "
+            f"{some(names[high], 3)} do not. Give all samples on one scale, choose some with the "
+            f"option columns, {_SETTLE}."
+        )
+    rates = seen & (glance.whole < 0.2)
+    if counts.sum() < 2 or not rates.any():
+        return
+    mixed = (
+        f"{some(names[counts], 3)} hold counts, and {some(names[rates], 3)} fractions such as CPM "
+        "or FPKM. Give all samples in one unit"
+    )
+    depths = sorted(np.median((glance.mean * glance.filled)[kind]) for kind in (counts, rates))
+    if rates.sum() > 1 and depths[1] > 2.5 * depths[0]:
+        raise InputError(
+            f"{name} mixes units: {mixed}, choose some with the option columns, {_SETTLE}."
+        )
+    journal.warnings.append(f"The units may differ: {mixed}.")
+
+
+def _check_negatives(
+    matrix: Matrix, glance: Glance, highest: float, name: str, journal: Journal
+) -> None:
+    """A mark such as -1 for a missing count must not switch off scaling and logging."""
+    negative = stored(matrix.values) < 0
+    high = np.median(glance.top) > LARGEST_LOGGED
+    if high and (negative.sum() <= _MOST_STRAYS or np.ptp(stored(matrix.values)[negative]) == 0):
+        raise InputError(
+            f"{name} looks unlogged, but {_first(matrix, negative)} is negative. Write NA if it "
+            "marks a missing value, or take the values as they are with normalize=none."
+        )
+    if high or highest > 20 * LARGEST_LOGGED:
+        journal.warnings.append(
+            f"Values up to {highest:,.0f} look unlogged, but some are negative, so they were "
+            "neither scaled nor logged. If depth differs between samples, normalise them first."
+        )
 
 
 def _whole(cells: Floats) -> bool:
-    blocks = (cells[block] for block in row_blocks(len(cells), 1))
-    return not any((np.floor(block) < block).any() for block in blocks)
+    """Whether the values are counts, in which a few may have been filled in or mistyped."""
+    fractions = 0
+    for block in row_blocks(len(cells), 1):
+        fractions += int(np.count_nonzero(np.floor(cells[block]) < cells[block]))
+        if fractions > _MOST_STRAYS:
+            return False
+    return not fractions or bool(300 * fractions <= np.count_nonzero(cells))
 
 
 def _first(matrix: Matrix, flagged: NDArray[np.bool_]) -> str:
@@ -124,6 +193,11 @@ def usable_samples(
                 f"given: {some(low)}."
             )
     journal.set_aside("sample", matrix.samples[empty], reason)
+    if 15 * empty.sum() > len(empty):  # A large collection always has a few.
+        journal.warnings.append(
+            f"Left out {empty.sum():,} of {len(empty):,} samples ({reason}): "
+            f"{some(matrix.samples[empty])}."
+        )
     if empty.any():
         journal.methods.append(
             f"Of {len(empty):,} samples, {empty.sum():,} were left out ({reason})."
@@ -178,5 +252,5 @@ def _sizes(values: Values, depth: Floats) -> tuple[Floats, str]:
 def why_unscaled(kind: Survey, normalize: str) -> str:
     if normalize == "none":
         return "Took the values as given, without scaling or logging (normalize=none)."
-    reason = "some are negative" if kind.lowest < 0 else f"fractions, none above {LARGEST_LOGGED}"
+    reason = "some are negative" if kind.lowest < 0 else "small fractions"
     return f"Left the values as they are: they look logged or centred already ({reason})."

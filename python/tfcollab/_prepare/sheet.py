@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,17 +14,22 @@ from .._base.journal import Journal
 from .._base.matrix import text_ids
 from .._base.wording import count, some
 from ..io._names import names_ids, numbers_rows, plain
-from ..io._sheets import read_samples, typed
+from ..io._sheets import typed
+from ..io._tables import with_index
 from .genes import distinct
 from .matching import Lookup, hits, match_columns, sample_key
 
+_OF_RUNS = re.compile(r"run|lane|fastq|file|read[12]|(fq|r)[12]$|unit")
 
-def sample_sheet(names: pd.Index, info: pd.DataFrame, given: Any, journal: Journal) -> pd.DataFrame:
+
+def sample_sheet(
+    names: pd.Index, info: pd.DataFrame, given: pd.DataFrame | None, journal: Journal
+) -> pd.DataFrame:
     """What the data and the user's sheet say of each sample, under a name that is its own."""
     names = text_ids(names)
     sheet = info.set_axis([str(column) for column in info.columns], axis=1)
     if given is not None:
-        joined = _join(names.tolist(), read_samples(given), journal)
+        joined = _join(names.tolist(), given, journal)
         sheet = pd.concat([sheet.drop(columns=joined.columns, errors="ignore"), joined], axis=1)
     if not names.is_unique or "" in names:
         repeated = [
@@ -34,15 +39,55 @@ def sample_sheet(names: pd.Index, info: pd.DataFrame, given: Any, journal: Journ
             f"Some samples have no name of their own ({some(repeated)}), so they were numbered."
         )
         names = distinct([name or "unnamed" for name in names])
-    columns = {name: typed(column) for name, column in sheet.items()}
+    columns = {name: typed(column, journal) for name, column in sheet.items()}
     return pd.DataFrame(columns, index=sheet.index).set_axis(names.rename("sample"))
+
+
+def named_in(sheet: pd.DataFrame | None, names: pd.Index) -> NDArray[np.bool_]:
+    """Which of these columns of the matrix the user's sheet has a row for."""
+    if sheet is None:
+        return np.zeros(len(names), dtype=bool)
+    found = _key_column(names.tolist(), _keys(_upright(sheet, names.tolist())), Journal())[1]
+    return pd.Index(found or [""] * len(names)).isin(hits(found))
+
+
+def _keys(table: pd.DataFrame) -> dict[str, list[str]]:
+    return {column: text_ids(pd.Index(table[column])).tolist() for column in table.columns}
+
+
+def _upright(table: pd.DataFrame, names: list[str]) -> pd.DataFrame:
+    """With a row for each sample, if it has a column for each."""
+    in_header = len(hits(map(Lookup(list(table.columns[1:]), sample_key).find, names)))
+    if in_header < 3 or 2 * in_header < min(len(names), table.shape[1]):
+        return table
+    if any(len(set(names).intersection(cells)) >= in_header for cells in _keys(table).values()):
+        return table
+    return with_index(table.set_index(table.columns[0]).T.rename_axis("sample").infer_objects())
+
+
+def _one_row_each(table: pd.DataFrame, journal: Journal) -> pd.DataFrame:
+    """A sheet may have a row for each run or lane. What differs between those is dropped."""
+    varies = table.astype(str).groupby(level=0).nunique() > 1
+    clashing = table.columns[varies.any()]
+    of_runs = [column for column in clashing if _OF_RUNS.match(plain(column))]
+    if len(clashing) and not of_runs:
+        samples = varies.index[varies.any(axis=1)]
+        raise InputError(
+            f"The sample sheet has rows that disagree about {some(samples)} "
+            f"in {some(clashing)}. Keep one row for each sample."
+        )
+    said = "Left out the sample sheet's columns that differ between the runs of a sample: {}."
+    if len(clashing):
+        told = journal.warnings if len(of_runs) < len(clashing) else journal.steps
+        told.append(said.format(some(clashing, 12)))
+    return table.drop(columns=clashing)[~table.index.duplicated()]
 
 
 def _join(names: list[str], table: pd.DataFrame, journal: Journal) -> pd.DataFrame:
     """The table's rows in the order of `names`, by the column that holds most of them."""
     if names == [str(n) for n in range(len(table))]:  # An array's samples are positions.
         table = table.assign(**{"row number": names})
-    keys = {column: text_ids(pd.Index(table[column])).tolist() for column in table.columns}
+    keys = _keys(table := _upright(table, names))
     key, found = _key_column(names, keys, journal)
     if key is None or not (used := hits(found)):
         first = some(next(iter(keys.values()), []), 3) or "no rows"
@@ -66,15 +111,7 @@ def _join(names: list[str], table: pd.DataFrame, journal: Journal) -> pd.DataFra
     extra = sorted(set(keys[key]) - used - {""})
     table = table[table.index.isin(used)]
     if not table.index.is_unique:
-        # nf-core's sheet has a row for each lane of a sample.
-        table = table[[c for c in table if not plain(c).startswith(("fastq", "lane"))]]
-        different = table[~table.astype(str).reset_index(names="\0").duplicated().to_numpy()]
-        if len(clashing := different.index[different.index.duplicated()].unique()):
-            raise InputError(
-                f"The sample sheet has rows that disagree about {some(clashing)}. "
-                "Keep one row for each sample."
-            )
-        table = different
+        table = _one_row_each(table, journal)
     lacking = [name for name, row in zip(names, rows, strict=True) if row not in used]
     if lacking:
         journal.warnings.append(

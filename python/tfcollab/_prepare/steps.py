@@ -15,20 +15,21 @@ from .._base.matrix import Matrix, Values
 from .._base.memory import require_memory
 from .._base.options import PrepareOptions
 from .._base.wording import count
-from ..io._expression import read_source
 from ..io._files import TOO_LARGE
-from ..io._names import SUMMARIES
+from ..io._samples import LEAST_SAMPLES
+from ..io._sheets import read_samples
 from ..io._source import Source
 from ..io._tf_lists import read_symbols, read_tfs
 from .batch import remove_batch
-from .genes import one_row_per_gene, scoreable
+from .genes import ADVISED_SAMPLES, one_row_per_gene, scoreable
 from .pooling import check_pooling, pool
 from .prepared import Prepared
+from .reading import genes_by_samples
 from .scaling import scale_and_log, survey, usable_samples, why_unscaled
 from .sheet import sample_sheet
-from .tfs import labels_of, orient, usable_tfs
+from .tfs import labels_of, usable_tfs
 
-LEAST_SAMPLES, DOUBTFUL_SAMPLES, ADVISED_SAMPLES = 3, 30, 50
+DOUBTFUL_SAMPLES = 30
 
 
 @takes(PrepareOptions)
@@ -72,11 +73,9 @@ def _prepare(expression: Any, tfs: Any, options: PrepareOptions) -> Prepared:
     journal, k, symbols = Journal(), options["k"], options["symbols"]
     tf_list = read_tfs(tfs)
     symbol_table = None if symbols is None else read_symbols(symbols)
-    source, found = orient(
-        read_source(expression, options["layer"]), tf_list, symbol_table, journal
-    )
-    source = _announce(source, journal)
-    sheet = sample_sheet(source.matrix.samples, source.sample_info, options["samples"], journal)
+    table = None if options["samples"] is None else read_samples(options["samples"])
+    source, found = genes_by_samples(expression, tf_list, symbol_table, table, options, journal)
+    sheet = sample_sheet(source.matrix.samples, source.sample_info, table, journal)
     rows, genes = one_row_per_gene(source, journal)
     kind = survey(source.matrix, source.name, options["normalize"], journal)
 
@@ -128,16 +127,6 @@ def _prepare(expression: Any, tfs: Any, options: PrepareOptions) -> Prepared:
         warnings=tuple(journal.warnings),
         set_aside=journal.table(),
     )
-
-
-def _announce(source: Source, journal: Journal) -> Source:
-    """Say what was read, and leave out its totals."""
-    genes, samples = source.matrix.genes, source.matrix.samples
-    size = f"Read {count(len(genes), 'gene')} and {count(len(samples), 'sample')}."
-    journal.steps[:0] = [size, *source.notes]
-    for kind, ids in (("gene", genes), ("sample", samples)):
-        journal.set_aside(kind, ids[ids.isin(SUMMARIES)], f"a summary, not a {kind}")
-    return source.without_summaries()
 
 
 def _copy_rows(source: Source, rows: Rows) -> Values:

@@ -55,7 +55,7 @@ def orient(
         return max(matches.size for matches in matched), genes, matched, notes
 
     in_rows, genes, matched, notes = search(matrix.genes, source.gene_info)
-    if matrix.labelled and in_rows <= len(matrix.samples):
+    if not source.oriented and in_rows <= len(matrix.samples):
         in_columns, *found = search(matrix.samples, source.sample_info)
         if in_columns > in_rows:
             source, (genes, matched, notes) = source.transposed(), found  # type: ignore[assignment]
@@ -70,7 +70,6 @@ def orient(
     column = _tf_column(tfs.table, by_column, journal)
     chosen = Found(tfs, column, by_column[column], genes)
     _check_share(chosen, source, journal)
-    _rank_rows(chosen.matches, source)
     return source, chosen
 
 
@@ -146,7 +145,7 @@ def _check_share(found: Found, source: Source, journal: Journal) -> None:
         journal.warnings.append(f"{problem}.")
 
 
-def _rank_rows(matches: Matches, source: Source) -> None:
+def rank_rows(matches: Matches, source: Source) -> None:
     """Put the rows that share a name in the order in which those that share an id are kept."""
     shared = {gene for genes in matches.found.values() if genes[1:] for gene in genes}
     if shared:
@@ -156,7 +155,9 @@ def _rank_rows(matches: Matches, source: Source) -> None:
         rank = {gene: place for place, gene in enumerate(ranked)}
         for name, genes in matches.found.items():
             if genes[1:]:
-                matches.found[name] = tuple(sorted(genes, key=rank.__getitem__))
+                matches.found[name] = tuple(
+                    sorted(genes, key=lambda gene: rank.get(gene, len(rank)))
+                )
 
 
 def usable_tfs(found: Found, genes: pd.Index, journal: Journal) -> pd.Index:

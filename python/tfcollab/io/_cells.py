@@ -1,4 +1,4 @@
-"""Single-cell files: h5ad, and Cell Ranger's folders and HDF5 files."""
+"""Single-cell files: h5ad, loom, and Cell Ranger's folders and HDF5 files."""
 
 from __future__ import annotations
 
@@ -25,6 +25,7 @@ _FEATURE_COLUMNS = ["id", "gene_symbols", "feature_types"]
 _FEWER_CELLS = "Use more memory, or a subset of the cells."
 # While it is turned to genes by cells, a sparse value is held twice, each time with its index.
 _BYTES_PER_VALUE = 24
+_LOOM_ROWS = 256
 
 
 @contextmanager
@@ -67,7 +68,38 @@ def read_h5ad(path: Path, layer: str | None) -> Source:
             if hasattr(values, "check_format"):
                 values.check_format()
         obs, var = (anndata.io.read_elem(file[key]) for key in ("obs", f"{group}var"))
-    return from_cells(values, obs, var, str(path), layer, layers)
+        raw = file.get("raw/X")
+        raw_genes = 0 if raw is None else int(raw.attrs.get("shape", getattr(raw, "shape", 0))[1])
+    return from_cells(values, obs, var, str(path), layer, layers, raw_genes)
+
+
+def read_loom(path: Path, layer: str | None) -> Source:
+    """Loom stores every zero, so it is made sparse a few genes at a time."""
+    from scipy.sparse import csr_array, vstack
+
+    h5py = import_extra("h5py", "cells", f"Reading {path}")
+    with reading(path, "loom"), h5py.File(path) as file:
+        layers = list(file.get("layers", []))
+        check_layer(layer, layers, str(path))
+        stored, blocks, size = file[f"layers/{layer}" if layer else "matrix"], [], 0
+        for start in range(0, len(stored), _LOOM_ROWS):
+            blocks.append(csr_array(stored[start : start + _LOOM_ROWS].astype(float)))
+            size += blocks[-1].nnz
+            require_memory(_BYTES_PER_VALUE * size, str(path), _FEWER_CELLS)
+        var = _loom_table(file["row_attrs"], ("Accession", "Gene", "var_names"), len(stored))
+        obs = _loom_table(file["col_attrs"], ("CellID", "obs_names"), stored.shape[1])
+        values = vstack(blocks, format="csr").T
+    return from_cells(values, obs, var.rename(columns={"Gene": "symbol"}), str(path), layer, layers)
+
+
+def _loom_table(group: Any, keys: tuple[str, ...], size: int) -> pd.DataFrame:
+    columns = {
+        name: (one.asstr("utf-8") if one.dtype.kind in "SO" else one)[:]
+        for name, one in group.items()
+        if one.shape == (size,) and not one.dtype.names
+    }
+    table = pd.DataFrame(columns, index=range(size))
+    return next((table.set_index(key) for key in keys if key in table), table)
 
 
 def read_10x_h5(path: Path) -> Source:
@@ -97,10 +129,10 @@ def read_10x_h5(path: Path) -> Source:
 
 
 def read_10x_folder(path: Path) -> Source:
-    """A folder, or the matrix file in one. GEO puts a sample's name before each file's."""
+    """A folder, or the matrix file in one. GEO puts a sample's name around each file's."""
     from scipy.io import mminfo, mmread
 
-    matrices = sorted(path.glob("*matrix.mtx*")) if path.is_dir() else [path]
+    matrices = sorted(path.glob("*matrix*.mtx*")) if path.is_dir() else [path]
     if len({re.sub(r"\.gz$", "", file.name) for file in matrices}) != 1:
         raise InputError(
             f"{path} has several matrices ({some([file.name for file in matrices])}). Give one."
@@ -124,18 +156,21 @@ def read_10x_folder(path: Path) -> Source:
 
 
 def _beside(matrix: Path, *stems: str) -> pd.DataFrame:
-    prefix = re.sub(r"(matrix)?\.mtx.*", "", matrix.name)
-    for file in (matrix.with_name(f"{prefix}{s}.tsv{end}") for s in stems for end in (".gz", "")):
+    name = matrix.name.partition(".mtx")[0]
+    before, _, after = name.rpartition("matrix") if "matrix" in name else (name, "", "")
+    names = [f"{before}{stem}{after}.tsv" for stem in stems]
+    for file in (matrix.with_name(name + end) for name in names for end in (".gz", "")):
         if file.exists():
             text = io.BytesIO(read_text(file)[0])
             return pd.read_table(
                 text, header=None, dtype=str, na_filter=False, quoting=csv.QUOTE_NONE
             )
-    raise InputError(f"{matrix} needs the file {prefix}{stems[0]}.tsv(.gz) beside it.")
+    raise InputError(f"{matrix} needs the file {names[0]}(.gz) beside it.")
 
 
 def to_anndata(source: Source, path: Path) -> Any:
     matrix = source.matrix
     with _anndata(path) as anndata:
         var = source.gene_info.set_axis(matrix.genes.rename(None))
-        return anndata.AnnData(matrix.values.T, obs=pd.DataFrame(index=matrix.samples), var=var)
+        obs = source.sample_info.set_axis(matrix.samples.rename(None))
+        return anndata.AnnData(matrix.values.T, obs=obs, var=var)

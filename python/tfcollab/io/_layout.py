@@ -28,8 +28,10 @@ class Layout:
     delimiter: str
     names: list[str]
     is_sample: list[bool]
+    is_label: list[bool]
     id_column: int = 0
     decimal_comma: bool = False
+    thousands_comma: bool = False
     notes: tuple[str, ...] = ()
 
 
@@ -37,7 +39,7 @@ def is_number(field: str) -> bool:
     return field.isdigit() or bool(_NUMBER.fullmatch(field))
 
 
-def find_layout(data: bytes, path: Path, start: int = 0) -> Layout:
+def find_layout(data: bytes, path: Path, columns: Sequence[str] | None, start: int = 0) -> Layout:
     lines = _probe(data, start)
     delimiter = delimiter_of([line.text for line in lines[-8:]])
     rows = [split(line.text, delimiter) for line in lines]
@@ -79,8 +81,18 @@ def find_layout(data: bytes, path: Path, start: int = 0) -> Layout:
     # If the ids are not in the first column, that one numbers the rows or is a sample.
     numeric[0] = numeric[0] and not names_ids(names[0]) and id_column > 1
     numeric[id_column] = False
-    is_sample = sample_columns(names, numeric[: len(names)])
-    return Layout(begin, delimiter, names, is_sample, id_column, notes=tuple(notes))
+    is_sample = sample_columns(names, numeric[: len(names)], columns)
+    is_sample[id_column] = False
+    # Samples that were not chosen are not read at all.
+    is_label = [
+        not (a or b)
+        for a, b in zip(
+            is_sample,
+            sample_columns(names, numeric[: len(names)]) if columns else is_sample,
+            strict=True,
+        )
+    ]
+    return Layout(begin, delimiter, names, is_sample, is_label, id_column, notes=tuple(notes))
 
 
 def _probe(data: bytes, start: int) -> list[Line]:

@@ -2,31 +2,37 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 
 from .._base.errors import InputError
-from .._base.matrix import as_matrix, is_anndata, matrix_of_cells
+from .._base.matrix import as_matrix, is_anndata, matrix_of_cells, plain_types, text_ids
 from .._base.wording import some
-from ._names import MISSING, names_ids, names_symbols, sample_columns
+from ._names import MISSING, holds_labels, names_ids, names_symbols, plain, sample_columns
 from ._source import Source
 
 
-def from_object(expression: Any, layer: str | None, name: str = "The expression matrix") -> Source:
-    if isinstance(expression, Source):
-        return expression
+def from_object(
+    expression: Any,
+    layer: str | None,
+    name: str = "The expression matrix",
+    columns: Sequence[str] | None = None,
+) -> Source:
     if is_anndata(expression):
-        layers = [key for key in expression.layers if key]
-        check_layer(layer, layers + ["raw"] * (expression.raw is not None), name)
-        holder = expression.raw if layer == "raw" and layer not in layers else expression
+        layers, raw = [key for key in expression.layers if key], expression.raw
+        check_layer(layer, layers + ["raw"] * (raw is not None), name)
+        holder = raw if layer == "raw" and layer not in layers else expression
         values = expression.layers[layer] if layer in layers else holder.X
-        return from_cells(values, expression.obs, holder.var, name, layer, layers)
+        raw_genes = 0 if raw is None else raw.n_vars
+        return from_cells(values, expression.obs, holder.var, name, layer, layers, raw_genes)
     if layer is not None:
         raise InputError(f"{name} is not an AnnData, so leave out layer={layer!r}.")
     if isinstance(expression, pd.DataFrame):
-        return from_frame(expression, name)
-    return Source.of(as_matrix(expression), name)
+        return from_frame(expression, name, columns)
+    return Source.of(as_matrix(expression), name).settled()
 
 
 def check_layer(layer: str | None, layers: list[str], name: str) -> None:
@@ -42,6 +48,7 @@ def from_cells(
     name: str,
     layer: str | None = None,
     layers: list[str] | None = None,
+    raw_genes: int = 0,
 ) -> Source:
     """From the parts of an AnnData, which has its cells in rows."""
     if values is None:
@@ -49,25 +56,42 @@ def from_cells(
     notes: tuple[str, ...] = ()
     if layer is not None:
         notes = (f"Read the layer {layer!r}.",)
-    elif layers:
-        notes = (f"Read X; the option layer can choose {some(layers)} instead.",)
-    matrix = matrix_of_cells(values, obs.index, var.index)
-    return Source.of(matrix, name, gene_info=var, sample_info=obs, notes=notes)
+    elif others := (layers or []) + ["raw"] * (raw_genes > 0):
+        notes = (f"Read X; the option layer can choose {some(others)} instead.",)
+    genes, var = text_ids(var.index), plain_types(var)
+    # Some converters number the genes, and put their names in a column.
+    if genes[:1].isin(["0"]).any() and genes.tolist() == list(map(str, range(len(genes)))):
+        genes = next(
+            (
+                pd.Index(var[c])
+                for c in var
+                if plain(c) and (names_ids(c) or plain(c) == "features")
+            ),
+            genes,
+        )
+    matrix = matrix_of_cells(values, obs.index, genes)
+    source = Source.of(matrix, name, gene_info=var, sample_info=obs, notes=notes).settled()
+    if layer is None and raw_genes > len(genes):
+        fewer = f"X has {len(genes):,} genes of raw's {raw_genes:,}. Use all with --layer raw."
+        return replace(source, warnings=(fewer,))
+    return source
 
 
-def from_frame(frame: pd.DataFrame, name: str) -> Source:
+def from_frame(frame: pd.DataFrame, name: str, columns: Sequence[str] | None) -> Source:
     """Columns of text describe the rows, and give their ids if the index only numbers them."""
     frame = frame.set_axis(_flat(frame.columns), axis=1) if frame.columns.nlevels > 1 else frame
     if frame.index.nlevels > 1:
         frame = frame.reset_index(list(range(1, frame.index.nlevels)), allow_duplicates=True)
+    names = list(map(str, frame.columns))
     numeric = [
-        pd.api.types.is_numeric_dtype(dtype) or _holds_numbers(frame.iloc[:, column])
+        pd.api.types.is_numeric_dtype(dtype) or _holds_numbers(frame.iloc[:, column], names)
         for column, dtype in enumerate(frame.dtypes)
     ]
-    is_sample = sample_columns(list(frame.columns), numeric)
+    is_sample = sample_columns(names, numeric, columns)
     if all(is_sample):
         return Source.of(as_matrix(frame, name=name), name).annotated(frame)
-    info = frame.loc[:, [not flag for flag in is_sample]]
+    unchosen = sample_columns(names, numeric) if columns else is_sample
+    info = frame.loc[:, [not (a or b) for a, b in zip(is_sample, unchosen, strict=True)]]
     info = info.loc[:, ~info.columns.duplicated()]
     values = frame.loc[:, is_sample]
     # A few rows picked from many keep their high numbers. Those may also be Entrez ids, which a
@@ -82,8 +106,14 @@ def _flat(columns: pd.Index) -> list[str]:
     return ["_".join(map(str, levels)) for levels in columns]
 
 
-def _holds_numbers(column: pd.Series[Any]) -> bool:
+def _holds_numbers(column: pd.Series[Any], names: list[str]) -> bool:
     """Whether a column that is not typed as numbers is a sample all the same."""
     cells = column.head(200).dropna().astype(str)
     cells = cells[~cells.str.casefold().isin(MISSING)]
-    return bool(2 * pd.to_numeric(cells, errors="coerce").notna().sum() >= len(cells))
+    if 2 * pd.to_numeric(cells, errors="coerce").notna().sum() < len(cells):
+        return False
+    has_words = (
+        pd.to_numeric(column.astype(object), errors="coerce").isna() & column.notna()
+    ).any()
+    others = [name for name in names if name != str(column.name)]
+    return not (has_words and others and holds_labels(str(column.name), others, column.tolist()))

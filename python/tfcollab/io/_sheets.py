@@ -11,8 +11,12 @@ from typing import Any
 import pandas as pd
 
 from .._base.errors import InputError
-from ._names import MISSING
-from ._tables import is_heading, read_rows, table_of, with_index
+from .._base.journal import Journal
+from .._base.wording import some
+from ._files import read_text
+from ._geo import is_geo, samples_in
+from ._names import MISSING, THOUSANDS
+from ._tables import is_heading, rows_of, table_of, with_index
 
 _NUMBER = re.compile(r"[-+]?(0|[1-9]\d*)?(\.\d+|,(\d\d?|\d{4,}))?([eE][-+]?\d+)?")
 
@@ -30,7 +34,9 @@ def read_samples(samples: Any) -> pd.DataFrame:
     if not isinstance(samples, str | PathLike):
         raise InputError("samples must be a file or a DataFrame with a row for each sample.")
     path = Path(samples).expanduser()
-    rows = read_rows(path, spaces=True)
+    if is_geo(data := read_text(path)[0]):
+        return with_index(samples_in(data))
+    rows = rows_of(data.decode(), path, spaces=True)
     # A title fills fewer cells than the rows do; a header lacks at most its first.
     filled = [sum(map(bool, row)) for row in rows]
     usual = Counter(filled).most_common(1)[0][0]
@@ -44,15 +50,25 @@ def read_samples(samples: Any) -> pd.DataFrame:
     return table_of(rows, header, strict=path)
 
 
-def typed(column: pd.Series[Any]) -> pd.Series[Any]:
+def typed(column: pd.Series[Any], journal: Journal) -> pd.Series[Any]:
     """A column of text with its missing values marked, as numbers if all of them are."""
     if pd.api.types.infer_dtype(column) != "string":
-        return column.astype(float) if column.dtype == "float16" else column
+        return column
+    column = column.str.replace("\xa0", " ").str.strip()
     # "None" is a treatment, and 007 is a name.
     column = column.mask(column.str.casefold().isin(set(MISSING) - {"none"}))
-    cells = column.dropna()
-    if all(map(_NUMBER.fullmatch, cells)):
+    cells = pd.Series(kinds := column.dropna().unique(), index=kinds, dtype=object)
+    # Alone, 1,500 may be one and a half. Beside a decimal point it is not.
+    if cells.str.contains(r"\.|,\d+,").any():
+        cells = cells.mask(cells.str.fullmatch(THOUSANDS.pattern), cells.str.replace(",", ""))
+    words = [cell for cell in cells if not _NUMBER.fullmatch(cell)]
+    if not words:
         numbers = pd.to_numeric(cells.str.replace(",", "."), errors="coerce")
-        if numbers.notna().all() and numbers.nunique() == cells.nunique():
-            return numbers.reindex(column.index)
+        if numbers.notna().all() and numbers.is_unique:
+            return column.map(numbers)
+    elif 3 * len(words) <= len(cells) - len(words) and not any(map(str.isdecimal, words)):
+        journal.warnings.append(
+            f"The sample sheet's column {column.name!r} was taken as groups, not as numbers, "
+            f"because of {some(words, 3)}."
+        )
     return column

@@ -7,10 +7,20 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
-from .._base.matrix import Matrix, text_ids, transposed
+from .._base.matrix import Matrix, plain_types, text_ids, transposed
 from .._base.wording import some
-from ._names import SUMMARIES, describes_genes, names_ids, numbers_rows, plain
+from ._names import (
+    SUMMARIES,
+    describes_genes,
+    names_ids,
+    names_loci,
+    names_symbols,
+    numbers_rows,
+    plain,
+    shape,
+)
 
 _ATTRIBUTE = "tfcollab"
 
@@ -32,6 +42,12 @@ class Source:
         What messages call it.
     notes
         What reading had to decide, as sentences.
+    warnings
+        Those of its decisions that could change the answer.
+    oriented
+        Whether the format says which axis has the genes.
+    vouched
+        Whether all rows, and whether all columns, are known to hold expression.
     """
 
     matrix: Matrix
@@ -39,6 +55,9 @@ class Source:
     sample_info: pd.DataFrame
     name: str
     notes: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
+    oriented: bool = False
+    vouched: tuple[bool, bool] = (False, False)
 
     @classmethod
     def of(
@@ -54,13 +73,18 @@ class Source:
             pd.DataFrame(index=range(size)) if info is None else info.reset_index(drop=True)
             for info, size in zip((gene_info, sample_info), matrix.values.shape, strict=True)
         )
-        return cls(matrix, genes, samples, name, notes)
+        return cls(matrix, plain_types(genes), plain_types(samples), name, notes)
+
+    def settled(self) -> Source:
+        """From a format that keeps annotations apart from values, and knows its axes."""
+        return replace(self, oriented=True, vouched=(True, True))
 
     @classmethod
     def of_table(
         cls, matrix: Matrix, name: str, info: pd.DataFrame, notes: tuple[str, ...] = ()
     ) -> Source:
         """From a table's samples and its other columns, which give the ids if rows are numbered."""
+        info = plain_types(info)
         texts = {column: text_ids(pd.Index(cells)) for column, cells in info.items()}
         others = [column for column, ids in texts.items() if not numbers_rows(column, ids.tolist())]
         choices = [column for column in others if names_ids(column)]
@@ -72,9 +96,21 @@ class Source:
         info = info[others]
         if choices and numbers_rows(matrix.genes.name, matrix.genes.tolist()):
             matrix, info = replace(matrix, genes=texts[choices[0]]), info.drop(columns=choices[0])
+        elif names_symbols(key := str(matrix.genes.name)) and not matrix.genes.is_unique:
+            # Two loci can share a symbol, so ids that tell them apart are the better key.
+            for column in filter(names_loci, others):
+                if texts[column].is_unique and "" not in texts[column]:
+                    info = info.drop(columns=column).assign(**{key: matrix.genes})
+                    matrix = replace(matrix, genes=texts[column])
+                    break
         if names := [column or "(no name)" for column in info.columns]:
             notes = (*notes, f"Not read as expression values: {some(names, 8)}.")
-        return cls.of(matrix, name, gene_info=info, notes=notes)
+        series = {shape(sample) for sample in matrix.samples[:1000]}
+        lost = [str(c) for c in info if shape(str(c)) in series and "0" in shape(str(c))]
+        doubt = f"Named like samples, but left out as text or annotation: {some(lost)}."
+        return replace(
+            cls.of(matrix, name, gene_info=info, notes=notes), warnings=(doubt,) * bool(lost)
+        )
 
     def to_frame(self) -> pd.DataFrame:
         """The values, with symbols and sample annotations in ``attrs`` for :meth:`annotated`."""
@@ -98,28 +134,39 @@ class Source:
                     same = own.equals(table.index)
                     infos[axis] = table if same else table[~table.index.duplicated()].loc[own]
                     break
-        return Source.of(
-            self.matrix, self.name, gene_info=infos[0], sample_info=infos[1], notes=self.notes
-        )
+        genes, samples = (info.reset_index(drop=True) for info in infos)
+        return replace(self, gene_info=genes, sample_info=samples)
 
     def transposed(self) -> Source:
-        matrix = Matrix(transposed(self.matrix.values), self.matrix.samples, self.matrix.genes)
-        return replace(self, matrix=matrix, gene_info=self.sample_info, sample_info=self.gene_info)
+        return replace(
+            self,
+            matrix=Matrix(transposed(self.matrix.values), self.matrix.samples, self.matrix.genes),
+            gene_info=self.sample_info,
+            sample_info=self.gene_info,
+            vouched=self.vouched[::-1],
+        )
+
+    def with_columns_as_info(self, moved: NDArray[np.bool_]) -> Source:
+        """With these columns of the matrix among those that describe its rows."""
+        part = self.matrix.values[:, np.flatnonzero(moved)]
+        values = part if isinstance(part, np.ndarray) else part.toarray()
+        added = pd.DataFrame(values, columns=self.matrix.samples[moved])
+        info = pd.concat([self.gene_info, added], axis=1)
+        source = replace(self, gene_info=info.loc[:, ~info.columns.duplicated()])
+        return source._cut(np.ones(len(values), dtype=bool), ~moved)
 
     def without_summaries(self) -> Source:
         """Less the rows and columns that hold totals or unassigned reads."""
-        values, genes, samples = self.matrix.values, self.matrix.genes, self.matrix.samples
-        rows, columns = (np.flatnonzero(~ids.isin(SUMMARIES)) for ids in (genes, samples))
-        if len(rows) < len(genes):
-            values = values[rows]
-        if len(columns) < len(samples):
-            values = values[:, columns]
-        if values is self.matrix.values:
+        return self._cut(~self.matrix.genes.isin(SUMMARIES), ~self.matrix.samples.isin(SUMMARIES))
+
+    def _cut(self, rows: NDArray[np.bool_], columns: NDArray[np.bool_]) -> Source:
+        if rows.all() and columns.all():
             return self
-        return Source.of(
-            Matrix(values, genes[rows], samples[columns]),
-            self.name,
-            gene_info=self.gene_info.iloc[rows],
-            sample_info=self.sample_info.iloc[columns],
-            notes=self.notes,
+        values = self.matrix.values if rows.all() else self.matrix.values[np.flatnonzero(rows)]
+        values = values if columns.all() else values[:, np.flatnonzero(columns)]
+        return replace(
+            self,
+            matrix=Matrix(values, self.matrix.genes[rows], self.matrix.samples[columns]),
+            gene_info=self.gene_info[rows].reset_index(drop=True),
+            sample_info=self.sample_info[columns].reset_index(drop=True),
         )

@@ -11,7 +11,7 @@ from pathlib import Path
 import pandas as pd
 
 from .._base.errors import InputError
-from .._base.matrix import text_ids
+from .._base.matrix import plain_types, text_ids
 from ._delimited import delimiter_of
 from ._files import read_text, reading
 from ._names import names_ids, names_symbols, plain
@@ -98,6 +98,7 @@ def _distinct(names: Iterable[object]) -> list[str]:
 
 def with_index(table: pd.DataFrame) -> pd.DataFrame:
     """The index as the first column, since the ids may be in either."""
+    table = plain_types(table)
     if not isinstance(table.index, pd.RangeIndex) or table.index.name is not None:
         table = table.reset_index(allow_duplicates=True)
     return table.set_axis(_distinct(table.columns), axis=1)

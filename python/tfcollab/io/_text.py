@@ -1,8 +1,9 @@
-"""Matrices written as text: delimited tables, GCT and GEO series matrices."""
+"""Matrices written as text: delimited tables, GCT and GEO's files."""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import compress, islice
 from pathlib import Path
@@ -18,35 +19,37 @@ from .._base.memory import require_memory
 from .._base.wording import count, some
 from ._delimited import lines_from, split
 from ._files import TOO_LARGE, read_text, row_at
+from ._geo import is_geo, samples_in, table_in
 from ._layout import Layout, find_layout, is_number
-from ._names import MISSING, plain
+from ._names import MISSING, THOUSANDS, holds_labels, sample_columns
 from ._source import Source
 
 _NO_THOUSANDS = "Save the numbers without thousands separators."
-_JOIN_SAMPLES = (
-    "Join the files of all samples into one table of genes by samples, "
-    "for example with tximport or `salmon quantmerge`."
-)
+_GCT_MISSING = "-666"
+_MOST_DOUBTED = 4
 
 
-def read_table(path: Path, sheet: str | None) -> Source:
-    data, found = read_text(path, sheet=sheet)
-    if sheet is not None and not found:
+def read_table(path: Path, sheet: str | None, columns: Sequence[str] | None) -> Source:
+    data, sheets = read_text(path, sheet=sheet)
+    if sheet is not None and not sheets:
         raise InputError(f"{path} has no layers or sheets, so leave out layer={sheet!r}.")
     if re.match(rb"#1\.[23]\s", data):
-        source = _gct(data, path)
-    elif re.match(rb'\s*"?!(Series|series)_', data):
-        source = _series_matrix(data, path)
+        source = _gct(data, path, columns)
+    elif is_geo(data):
+        data, start = table_in(data, path)
+        source = _parse(data, find_layout(data, path, columns, start), path)
+        info = samples_in(data[:start]).reindex(source.matrix.samples).reset_index(drop=True)
+        symbols = source.gene_info.rename(columns={"IDENTIFIER": "symbol"})
+        source = replace(source, gene_info=symbols, sample_info=info)
     else:
-        source = _parse(data, find_layout(data, path), path)
-    if found:
-        source = replace(source, notes=(f"Read the sheet {found[0]!r}.", *source.notes))
-    if source.matrix.values.shape[1] == 3 and "N_unmapped" in source.matrix.genes[:1]:
-        raise InputError(f"{path} is STAR's output for one sample. {_JOIN_SAMPLES}")
-    return source
+        source = _parse(data, find_layout(data, path, columns), path)
+    if sheets[1:]:
+        doubt = f"Read the sheet {sheets[0]!r}, not {some(sheets[1:])}. The option layer chooses."
+        return replace(source, warnings=(doubt, *source.warnings))
+    return replace(source, notes=(*(f"Read the sheet {one!r}." for one in sheets), *source.notes))
 
 
-def _gct(data: bytes, path: Path) -> Source:
+def _gct(data: bytes, path: Path, chosen: Sequence[str] | None) -> Source:
     lines = lines_from(data, 0)
     head = list(islice(lines, 3))
     sizes = head[1].text.split() if len(head) == 3 else []
@@ -54,67 +57,69 @@ def _gct(data: bytes, path: Path) -> Source:
         raise InputError(f"{path}, row 2: a GCT file states its numbers of rows and columns here.")
     genes, samples, gene_notes, sample_notes = (*map(int, sizes), 1, 0)[:4]
     names = split(head[2].text.rstrip(), "\t")
-    is_sample = [column > gene_notes for column in range(len(names))]
+    is_label = [column <= gene_notes for column in range(len(names))]
+    is_sample = [not label for label in is_label]
+    is_sample = sample_columns(names, is_sample, chosen) if chosen else is_sample
+    is_sample = [flag and not label for flag, label in zip(is_sample, is_label, strict=True)]
     notes = list(islice(lines, sample_notes))
-    source = _parse(data, Layout([*head, *notes][-1].end, "\t", names, is_sample), path)
-    rows, columns = source.matrix.values.shape
+    source = _parse(data, Layout([*head, *notes][-1].end, "\t", names, is_sample, is_label), path)
+    rows, columns = len(source.matrix.genes), is_label.count(False)
     if (rows, columns) != (genes, samples):
         raise InputError(
             f"{path}, row 2: it promises {genes:,} rows and {samples:,} columns, but has {rows:,} "
             f"and {columns:,}. If it is not cut short, correct those numbers."
         )
     fields = [split(line.text, "\t") for line in notes]
-    info = {row[0]: pd.Series(row[gene_notes + 1 :]) for row in fields}
-    return replace(source, sample_info=pd.DataFrame(info, index=range(columns)))
-
-
-def _series_matrix(data: bytes, path: Path) -> Source:
-    begin, end = data.find(b"!series_matrix_table_begin"), data.rfind(b"!series_matrix_table_end")
-    if not 0 <= begin < end:
-        raise InputError(
-            f"{path}, row {row_at(data, len(data) - 1)}: the file stops before the end of its "
-            "table. Download it again."
-        )
-    data = data[: data.rfind(b"\n", 0, end) + 1]
-    lines = list(islice(lines_from(data, begin), 3))
-    if len(lines) < 3:
-        files = re.findall(r'!Series_supplementary_file\t.*/([^"\n]+)', data.decode())
-        raise InputError(
-            f"{path} describes its samples but holds no values, as is usual for RNA-seq in GEO. "
-            "Download the table of counts from the series' supplementary files and give that"
-            + (f": {some(files)}." if files else ".")
-        )
-    return _parse(data, find_layout(data, path, lines[1].start), path)
+    info = pd.DataFrame(
+        {row[0]: pd.Series(list(compress(row, is_sample)), dtype=object) for row in fields},
+        index=range(len(source.matrix.samples)),
+    )
+    return replace(
+        source,
+        gene_info=source.gene_info.replace(_GCT_MISSING, ""),
+        sample_info=info.mask(info.isin([_GCT_MISSING, f"{_GCT_MISSING}.0"]), ""),
+    )
 
 
 def _parse(data: bytes, layout: Layout, path: Path) -> Source:
-    if {"numreads", "estcounts", "expectedcount"} & set(map(plain, layout.names[:8])):
-        raise InputError(f"{path} holds the estimates for one sample only. {_JOIN_SAMPLES}")
-    samples = list(compress(layout.names, layout.is_sample))
-    others = [column for column, is_sample in enumerate(layout.is_sample) if not is_sample]
-    if not samples:
+    if not (width := sum(layout.is_sample)):
         raise InputError(f"{path} has no column of expression values, only {some(layout.names)}.")
     if layout.delimiter == " ":
         data = data.replace(b"\t", b" ")
     # A row takes a byte for each of its columns, so a run of blank lines reserves no memory.
     most = min(data.count(b"\n", layout.start), len(data) // len(layout.names)) + 1
-    what = f"{path}, with {most - 1:,} rows and {len(samples):,} columns,"
-    require_memory(len(data) + 8 * most * len(samples), what, TOO_LARGE)
-    values = np.empty((most, len(samples)))
+    what = f"{path}, with {most - 1:,} rows and {width:,} columns,"
+    require_memory(len(data) + 8 * most * width, what, TOO_LARGE)
+    room = np.empty(most * width)
 
-    labels, fault = _core.parse_rows(data, layout, MISSING, values)
-    if fault and fault[2] is not None and _has_decimal_commas(fault[1][fault[2]], data, layout):
-        layout = replace(layout, decimal_comma=True)
+    # A cell that is no number may show that the first rows gave a wrong idea of the table.
+    doubted: dict[int, str] = {}
+    while True:
+        values = room[: most * sum(layout.is_sample)].reshape(most, -1)
         labels, fault = _core.parse_rows(data, layout, MISSING, values)
-    if fault:
-        raise InputError(_describe(*fault, data, layout, path))
+        if fault is None:
+            break
+        message, (_, fields, column) = _describe(*fault, data, layout, path), fault
+        if column is not None and (other := _with_commas(fields[column], data, layout)):
+            layout = other
+        elif column is not None and len(doubted) < min(_MOST_DOUBTED, width - 1):
+            doubted[column], layout = message, _as_labels(column, layout)
+        else:
+            raise InputError(next(iter(doubted.values()), message))
+
+    others = list(compress(range(len(layout.names)), layout.is_label))
+    columns = {column: labels[at :: len(others)] for at, column in enumerate(others)}
+    samples = list(compress(layout.names, layout.is_sample))
+    for column, message in doubted.items():
+        if not holds_labels(layout.names[column], samples, columns[column]):
+            raise InputError(message)
     values = values[: len(labels) // len(others)]
     if not len(values):
         raise InputError(f"{path} has a header but no rows of numbers.")
     _check_last_value(values, data, layout, path)
-    _check_thousands(data, layout, path)
+    if not layout.thousands_comma:
+        _check_thousands(data, layout, path)
 
-    columns = {column: labels[at :: len(others)] for at, column in enumerate(others)}
     genes = pd.Index(columns.pop(layout.id_column), name=layout.names[layout.id_column] or None)
     info = pd.DataFrame(
         {layout.names[column]: cells for column, cells in columns.items()}, index=range(len(genes))
@@ -123,14 +128,37 @@ def _parse(data: bytes, layout: Layout, path: Path) -> Source:
     return Source.of_table(matrix, str(path), info, layout.notes)
 
 
-def _has_decimal_commas(cell: str, data: bytes, layout: Layout) -> bool:
-    """Whether the comma in this cell marks decimals, as it must if some number rules out 1,234."""
-    if not re.fullmatch(r"[-+\u2212]?\d*,\d+([eE][-+]?\d+)?", cell.strip()):
-        return False
-    if layout.delimiter == ";":  # Semicolons are what spreadsheets use when commas are taken.
-        return True
-    number = rb'(?<=[\t "])-?(0,\d+|\d{4,},\d+|\d+,(\d{1,2}|\d{4,})([eE][-+]?\d+)?)(?=[\t "\n]|$)'
-    return bool(re.compile(number).search(data, layout.start, layout.start + 2**22))
+def _as_labels(column: int, layout: Layout) -> Layout:
+    is_sample, is_label = list(layout.is_sample), list(layout.is_label)
+    is_sample[column], is_label[column] = False, True
+    return replace(layout, is_sample=is_sample, is_label=is_label)
+
+
+def _with_commas(cell: str, data: bytes, layout: Layout) -> Layout | None:
+    """The layout in which this cell's commas mark decimals or thousands, if other cells tell."""
+    if layout.decimal_comma or layout.thousands_comma or "," not in cell:
+        return None
+
+    def holds(number: bytes) -> bool:
+        whole_cell = re.compile(rb'(?:(?<=[\t ])|(?<="))-?(%b)(?=[\t "\n]|$)' % number)
+        return bool(whole_cell.search(data, layout.start, layout.start + 2**22))
+
+    decimal = rb"0,\d+|\d{4,},\d+|\d+,(\d{1,2}|\d{4,})([eE][-+]?\d+)?"
+    # Semicolons are what spreadsheets use when commas are taken.
+    if re.fullmatch(r"[-+\u2212]?\d*,\d+([eE][-+]?\d+)?", cell.strip()) and (
+        layout.delimiter == ";" or holds(decimal)
+    ):
+        return replace(layout, decimal_comma=True)
+    # With three decimals in every cell, 1,234 may be either. Beside 980, it is a thousand.
+    lines = islice(lines_from(data, layout.start), 1 + 5000 // len(layout.names))
+    cells = (
+        c for line in lines for c in compress(split(line.text, layout.delimiter), layout.is_sample)
+    )
+    if THOUSANDS.fullmatch(cell.strip()) and not all(
+        re.fullmatch(r"-?\d+,\d{3}|\d?\d?|\D*", other) for other in (cell, *cells)
+    ):
+        return replace(layout, thousands_comma=True)
+    return None
 
 
 def _describe(

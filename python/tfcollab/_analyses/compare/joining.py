@@ -18,9 +18,9 @@ from ..._base.matrix import Matrix, Values, text_ids
 from ..._base.options import PrepareOptions
 from ..._base.wording import some
 from ..._prepare.genes import one_row_per_gene
+from ..._prepare.reading import genes_by_samples
 from ..._prepare.scaling import survey
-from ..._prepare.tfs import orient
-from ...io._expression import read_source
+from ...io._sheets import read_samples
 from ...io._source import Source
 from ...io._tf_lists import read_symbols, read_tfs
 
@@ -62,18 +62,20 @@ def join(
     """The genes that all matrices have, with each sample's condition in the column ``COLUMN``."""
     symbols, has_sheet = options["symbols"], options["samples"] is not None
     tf_list, labels = read_tfs(tfs), None if symbols is None else read_symbols(symbols)
+    sheet = read_samples(options["samples"]) if has_sheet else None
     sources, rows, unlogged = {}, {}, {}
     for name, given in matrices.items():
         own = Journal()
-        source = orient(read_source(given, options["layer"]), tf_list, labels, own)[0]
-        sources[name] = source = source.without_summaries()
+        source = genes_by_samples(given, tf_list, labels, sheet, options, own)[0]
+        sources[name] = source
         positions, ids = one_row_per_gene(source, own)
         rows[name] = pd.Series(positions, ids)
-        unlogged[name] = survey(source.matrix, source.name, "auto", own).unlogged
-        journal.steps += [f"{name}: {step}" for step in (*source.notes, *own.steps)]
+        if options["normalize"] == "auto":
+            unlogged[name] = survey(source.matrix, source.name, "auto", own).unlogged
+        journal.steps += [f"{name}: {step}" for step in own.steps]
         journal.warnings += [f"{name}: {warning}" for warning in own.warnings]
         journal.entries += own.entries
-    if options["normalize"] == "auto" and len(set(unlogged.values())) > 1:
+    if len(set(unlogged.values())) > 1:
         raise InputError(
             f"The values of {some([name for name in unlogged if unlogged[name]])} look unlogged, "
             "and the others logged. Give all conditions on the same scale."
@@ -95,7 +97,7 @@ def join(
     first = next(iter(sources))
     gene_info = sources[first].gene_info.iloc[chosen[first]]
     matrix = Matrix(values, genes, samples)
-    return Source.of(matrix, "The joined matrices", gene_info=gene_info, sample_info=info)
+    return Source.of(matrix, "The joined matrices", gene_info=gene_info, sample_info=info).settled()
 
 
 def _side_by_side(parts: list[Values]) -> Values:
