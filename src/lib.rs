@@ -26,6 +26,7 @@ mod error;
 mod expression;
 mod measures;
 mod monitor;
+mod motifs;
 mod network;
 mod pipeline;
 #[cfg(feature = "python")]
@@ -42,6 +43,7 @@ pub use error::{Error, Result};
 pub use expression::Expression;
 pub use measures::Measure;
 pub use monitor::Monitor;
+pub use motifs::{Motif, Promoters, motif_targets};
 pub use network::{Edges, Links, Network};
 pub use pipeline::{Found, Grouping, Pipeline, Profiles};
 pub use rows::{Rows, Selection, SparseRows};

@@ -188,3 +188,10 @@ def q_values(observed: _Floats, null: _Floats, copies: int) -> _Floats:
 def find_replicates(
     matrix: View, threads: int | None, on_progress: OnProgress | None
 ) -> NDArray[np.uintp]: ...
+def motif_targets(
+    motifs: list[tuple[str, list[list[float]]]],
+    promoters: list[bytes],
+    share: float,
+    threads: int | None,
+    on_progress: OnProgress | None,
+) -> list[NDArray[np.uint32]]: ...

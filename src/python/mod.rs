@@ -5,6 +5,7 @@ mod columns;
 mod expression;
 mod job;
 mod logs;
+mod motifs;
 mod network;
 mod options;
 mod pipeline;
@@ -43,6 +44,7 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     options::register(module)?;
     search::register(module)?;
     network::register(module)?;
+    motifs::register(module)?;
     clusters::register(module)?;
     pipeline::register(module)?;
     repeats::register(module)?;
