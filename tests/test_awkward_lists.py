@@ -14,6 +14,7 @@ import tfcollab as tfc
 from tfcollab._interpret.annotation import annotate
 from tfcollab.cli import main
 from tfcollab.io import perl
+from tfcollab.io._ontology import packed_ontology
 
 AWKWARD = Path(__file__).parent / "data/awkward"
 QUICK = {"k": 10, "permutations": 0, "resamples": 0}
@@ -187,7 +188,8 @@ def test_gene_set_files(name):
     found = annotate(AWKWARD / name, LABELS)
     assert members(found) == SETS[name]
     named = name in ("go_slim_table.tsv", "go_protein_ids.tsv")
-    expected = [f"process {n}" for n in range(3)] if named else [""] * len(found.terms)
+    official = [packed_ontology().names.get(term, "") for term in found.terms["term"]]
+    expected = [f"process {n}" for n in range(3)] if named else official
     assert found.terms["description"].tolist() == expected
 
 

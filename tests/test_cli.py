@@ -105,7 +105,7 @@ def test_typed_options_win_over_the_perl_config():
 @pytest.mark.parametrize(
     ("line", "message"),
     [
-        ("run matrix.tsv --out out", "--tfs is missing"),
+        ("run matrix.tsv --out out", "tfs is missing"),
         ("run absent.tsv --tfs tfs.txt --out out", "absent.tsv"),
         ("run --config absent.cfg", "absent.cfg"),
         ("decompose absent.txt --out out", "absent.txt"),

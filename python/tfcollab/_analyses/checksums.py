@@ -21,8 +21,10 @@ def checksums(
     data: Prepared, expression: Any, tfs: Any, options: Preparing
 ) -> dict[str, dict[str, Any]]:
     """Describe each input that was given: a file by its bytes, anything else as it was used."""
-    as_used = {"tfs": data.tfs.to_frame(), "samples": data.samples, "symbols": data.labels}
+    as_used = {"tfs": data.tfs.to_frame(), "samples": data.samples}
     sources = {"expression": expression, "tfs": tfs, **data_of(Preparing, options)}
+    for number, file in enumerate(sources.pop("annotation", ()), start=1):
+        sources["annotation" if number == 1 else f"annotation {number}"] = file
     described = {}
     for name, source in sources.items():
         if source is None:
@@ -31,7 +33,11 @@ def checksums(
         if isinstance(source, str | PathLike) and _is_on_disk(path := Path(source).expanduser()):
             described[name] = file_checksum(path)
         else:
-            digest = _of_matrix(data.matrix) if name == "expression" else _of_table(as_used[name])
+            digest = (
+                _of_matrix(data.matrix)
+                if name == "expression"
+                else _of_table(as_used.get(name, data.labels))
+            )
             described[name] = {"file": None, "sha256": digest}
     return described
 

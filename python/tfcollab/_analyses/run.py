@@ -36,7 +36,7 @@ _TABLE_BYTES_PER_EDGE, _TABLE_BYTES_PER_VALUE = 48, 32
 
 
 @takes(RunOptions)
-def run(expression: Any, tfs: Any, **options: Unpack[RunOptions]) -> Result:
+def run(expression: Any, tfs: Any = None, **options: Unpack[RunOptions]) -> Result:
     """Find the groups of TFs that share their most closely associated genes.
 
     Parameters
@@ -44,7 +44,7 @@ def run(expression: Any, tfs: Any, **options: Unpack[RunOptions]) -> Result:
     expression
         The path of an expression matrix, or a DataFrame or AnnData.
     tfs
-        The path of a TF list, or the TFs' ids.
+        The path of a TF list, or the TFs' ids. By default, those of ``species`` or ``annotation``.
     **options
 
     Examples
@@ -59,7 +59,10 @@ def run(expression: Any, tfs: Any, **options: Unpack[RunOptions]) -> Result:
     data = prepare(expression, tfs, **only(PrepareOptions, options))
     require_network(data)
     gene_sets, show = options["gene_sets"], options["progress"]
-    annotation = None if gene_sets is None else annotate(gene_sets, data.labels)
+    if gene_sets is None:
+        annotation = annotate(data.gene_sets, data.labels) if data.gene_sets else None
+    else:
+        annotation = annotate(gene_sets, data.labels, options["ontology"])
     pipeline = Pipeline(data.matrix, data.tfs, options)
     column = options["replicates"]
     named = None if column is None else named_replicates(data.samples, column)

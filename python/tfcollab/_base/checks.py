@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from numbers import Integral, Real
+from os import PathLike
 from typing import Any
 
 from .errors import InputError
@@ -102,6 +103,19 @@ class Data:
 
     def __call__(self, name: str, value: Any) -> Any:
         return value
+
+
+@dataclass(frozen=True)
+class File(Data):
+    """A path and nothing else or, if there may be ``several``, a tuple of paths."""
+
+    several: bool = False
+
+    def __call__(self, name: str, value: Any) -> Any:
+        files = tuple(value) if self.several and isinstance(value, list | tuple) else (value,)
+        if not all(isinstance(file, str | PathLike) for file in files):
+            raise InputError(f"{name} must be a file{', or a list of files' * self.several}.")
+        return (files or None) if self.several else value
 
 
 class Workers:

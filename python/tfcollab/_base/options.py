@@ -12,12 +12,13 @@ from typing import Annotated as Has
 from typing import Any, TypedDict
 
 from .. import _core
-from .checks import Data, Flag, Level, Name, Number, OneOf, Several, Whole, Workers
+from .checks import Data, File, Flag, Level, Name, Number, OneOf, Several, Whole, Workers
 from .keywords import Option
 
 PUBLISHED_MEASURES = tuple(_core.MEASURES)
 MEASURES = (_core.WHITENED, *PUBLISHED_MEASURES)
 ALGORITHMS = (*_core.ALGORITHMS, "affinity")
+SPECIES = ("human", "mouse", "arabidopsis", "yeast", "fly", "worm", "zebrafish")
 
 _K, _COLUMN = Whole(1, _core.MAX_K), Name("column")
 _SHUFFLES = Whole(20, 10_000, or_zero="with fewer, a lone cluster could never be significant")
@@ -34,6 +35,14 @@ class Preparing(TypedDict, total=False):
         Data(), "A sample sheet with one row per sample, which is joined by name.", None)]
     symbols: Has[Any, _input(
         Data(), "A table of gene ids and the symbols to show.", None)]
+    species: Has[str | None, _input(
+        OneOf(SPECIES), f"Take TFs, symbols and GO processes from: {', '.join(SPECIES)}. "
+        "All but human are downloaded once.", None)]
+    annotation: Has[Any, _input(
+        File(several=True), "Take TFs, symbols and GO sets from a GAF file, or a table such as "
+        "TAIR's. There may be several, and tables of aliases.", None)]
+    ontology: Has[Any, _input(
+        File(), "An OBO file, by which genes also join the ancestors of their terms.", None)]
     layer: Has[str | None, _input(
         Name("layer"), "The layer of an AnnData (raw for its .raw), or a workbook's sheet.", None)]
     columns: Has[str | Sequence[str] | None, _input(

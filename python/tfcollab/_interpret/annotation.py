@@ -17,6 +17,7 @@ from .._base.errors import InputError
 from .._base.wording import count, some
 from .._prepare.gene_names import GeneNames
 from ..io._gene_sets import read_gene_sets
+from ..io._ontology import read_ontology, with_packed_names
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -36,10 +37,13 @@ class Annotation:
     warnings: list[str]
 
 
-def annotate(gene_sets: Any, labels: pd.DataFrame) -> Annotation:
+def annotate(gene_sets: Any, labels: pd.DataFrame, ontology: Any = None) -> Annotation:
     """Read gene sets, and find their genes in ``labels`` by id, symbol or alias."""
     names = GeneNames.of_labels(labels)
-    sets = names.within(read_gene_sets(gene_sets, names.find), "the gene sets")
+    sets = read_gene_sets(gene_sets, names.find)
+    if ontology is not None:
+        sets = read_ontology(ontology).propagated(sets)
+    sets = names.within(with_packed_names(sets), "the gene sets")
     usable = np.flatnonzero(np.diff(sets.holds.indptr) >= SMALLEST_SET)
     if not len(usable):
         raise InputError(

@@ -6,6 +6,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain, product
 
 import pandas as pd
 
@@ -66,37 +67,47 @@ class GeneNames:
         return names
 
     def add(self, pairs: Iterable[tuple[str, str]], *, as_symbols: bool) -> None:
-        """Names for genes. Of several symbols, the first by code point leads, in any order."""
-        for gene, name in sorted(pairs) if as_symbols else pairs:
-            if name in _NO_NAME:
-                continue
-            if as_symbols:
-                self.symbols.setdefault(gene, name)
-            if name != gene and name != self.symbols.get(gene):
-                self.aliases[gene].add(name)
+        """Names for genes. One becomes the symbol of a gene that has none, and the rest aliases."""
+        symbols, new = self.symbols, defaultdict(set)
+        for gene, name in pairs:
+            if name not in _NO_NAME:
+                new[gene].add(name)
+        for gene, names in new.items():
+            if as_symbols and gene not in symbols:
+                symbols[gene] = _usual(names) if len(names) > 1 else names.pop()
+            if names and (names := names - {gene, symbols.get(gene)}):
+                self.aliases[gene] |= names
 
-    def add_table(self, table: pd.DataFrame, journal: Journal) -> None:
-        """Join a table of symbols by whichever column holds the ids. Its symbols lead."""
+    def add_table(self, table: pd.DataFrame, title: str, journal: Journal, *, leads: bool) -> None:
+        """Join a table of symbols by whichever column holds the ids."""
         columns = {str(name): column.tolist() for name, column in table.items()}
-        lookups = self.lookups()
-        found = dict(zip(columns, match_columns(columns.values(), lookups), strict=True))
+        found = dict(zip(columns, match_columns(columns.values(), self.lookups()), strict=True))
         key = max(found, key=lambda name: (found[name].size, -len(found[name].indirect)))
         if not found[key].size:
             journal.warnings.append(
-                f"No id in the table of symbols ({examples(columns[key])}) is in the matrix "
+                f"No id in {title} ({examples(columns[key])}) is in the matrix "
                 f"({examples(self.ids)})."
             )
             return
-        journal.warnings += found[key].warnings("the table of symbols")
-        others = [name for name in columns if name != key]
-        label = max(others, key=lambda name: (names_symbols(name), _are_symbols(columns[name])))
+        journal.warnings += found[key].warnings(title)
+        label, *rest = others = [name for name in columns if name != key]
+        if rest:
+            label = max(others, key=lambda name: (names_symbols(name), _are_symbols(columns[name])))
         is_label = not names_symbols(key) or names_symbols(label)  # Else the ids are the symbols.
-        earlier = dict(self.symbols)
-        self.symbols.clear()
-        rows = zip(columns[key], columns[label], strict=True)
-        pairs = [(gene, name) for id_, name in rows for gene in found[key].found.get(id_, ())]
-        self.add(pairs, as_symbols=is_label)
-        self.add(earlier.items(), as_symbols=True)
+        earlier = list(self.symbols.items()) if leads else []
+        if leads:
+            self.symbols.clear()
+        rows, ids = zip(columns[key], columns[label], strict=True), found[key].found
+        self.add(((g, name) for id_, name in rows for g in ids.get(id_, ())), as_symbols=is_label)
+        self.add(earlier, as_symbols=True)
+
+    def add_source(self, genes: pd.DataFrame, found: Sequence[tuple[str, ...]]) -> None:
+        """The names that another source has for the genes that :meth:`identify` found."""
+        if "symbol" in genes:
+            for heading, column in _names_in(genes).items():
+                rows = zip(found, column, strict=True)
+                pairs = ((gene, name) for ids, cell in rows for gene in ids for name in cell)
+                self.add(pairs, as_symbols=heading == "symbol")
 
     def lookups(self) -> list[Lookup]:
         """By id, then by symbol, then by alias."""
@@ -119,8 +130,9 @@ class GeneNames:
     def labels(self, genes: pd.Index, fallback: dict[str, str]) -> pd.DataFrame:
         """The ``symbol`` of these genes and, if any gene has them, their ``aliases``."""
         ids, symbols = genes.tolist(), fallback | self.symbols
-        if not self.symbols and _are_symbols(self.ids):
-            symbols = dict(zip(ids, ids, strict=True)) | fallback
+        alike = (gene.casefold() == symbol.casefold() for gene, symbol in self.symbols.items())
+        if _are_symbols(self.ids) and 2 * sum(alike) >= len(self.symbols):
+            symbols = dict(zip(ids, ids, strict=True)) | symbols
         columns = {"symbol": [symbols.get(gene, "") for gene in ids]}
         if self.aliases:
             columns["aliases"] = [
@@ -148,39 +160,56 @@ class GeneNames:
         """The same, given the ids that each of the sets' genes stands for."""
         terms = sorted(set(sets.terms))
         rows = incidence(zip(sets.terms), terms)[1].T.tocsr()
-        holds = rows @ sets.holds @ incidence(found, self.ids)[1]
+        ids, columns = incidence(found, self.ids)
+        holds = rows @ sets.holds @ columns
         holds.sort_indices()
-        return replace(sets, terms=terms, genes=pd.DataFrame({"id": self.ids}), holds=holds)
+        return replace(sets, terms=terms, genes=pd.DataFrame({"id": ids}), holds=holds)
 
     def identify(self, genes: pd.DataFrame) -> tuple[list[tuple[str, ...]], Matches]:
         """The ids for each row of another source's genes, and the matches of its best column.
 
-        Its columns are names, surest first; ``aliases`` has several, joined by "|". A gene that
-        one row has by a surer name is not also given to another row for sharing a nickname.
+        Its columns are tried in order. A gene that one row has by a surer name is not also given
+        to another row for sharing a nickname.
         """
-        columns = [
-            [cell.split("|") if name == "aliases" else [cell] for cell in column.tolist()]
-            for name, column in genes.items()
-        ]
-        uses = [Counter(name for cell in column for name in set(cell)) for column in columns]
-        matched = match_columns(uses, self.lookups())
+        columns = _names_in(genes)
+        uses = {name: Counter(chain.from_iterable(column)) for name, column in columns.items()}
+        matched = dict(zip(uses, match_columns(uses.values(), self.lookups()), strict=True))
         ids: list[tuple[str, ...]] = [()] * len(genes)
-        for directly in (True, False):
-            for heading, column, used, matches in zip(genes, columns, uses, matched, strict=True):
-                taken = {gene for found in ids for gene in found} if len(columns) > 1 else set()
-                usable = {
-                    name: found
-                    for name, found in matches.found.items()
-                    if (name not in matches.indirect) == directly
-                    and (
-                        (taken.isdisjoint(found) and (heading != "aliases" or used[name] == 1))
-                        or is_accession(name)
-                    )
-                }
-                for row, cell in enumerate(column if usable else ()):
-                    if not ids[row]:
-                        ids[row] = next((usable[name] for name in cell if name in usable), ())
-        return ids, max(matched, key=lambda matches: matches.size)
+        for directly, (heading, matches) in product((True, False), matched.items()):
+            taken = set(chain.from_iterable(ids)) if len(columns) > 1 else set()
+            usable = {
+                name: found
+                for name, found in matches.found.items()
+                if (name not in matches.indirect) == directly
+                and (
+                    (taken.isdisjoint(found) and (heading != "aliases" or uses[heading][name] == 1))
+                    or is_accession(name)
+                )
+            }
+            for row, cell in enumerate(columns[heading] if usable else ()):
+                if not ids[row] and (found := [usable[name] for name in cell if name in usable]):
+                    ids[row] = sum(found, ()) if heading == "ids" else found[0]
+        return ids, max(matched.values(), key=lambda matches: matches.size)
+
+
+def _names_in(genes: pd.DataFrame) -> dict[str, list[list[str]]]:
+    """Each row's names by column, less the aliases that are a gene's own symbol."""
+    symbols = set(genes.get("symbol", ()))
+    return {
+        str(heading): [
+            [name for name in cell.split("|") if name not in symbols or is_accession(name)]
+            if heading in ("ids", "aliases")
+            else [cell]
+            for cell in column.tolist()
+        ]
+        for heading, column in genes.items()
+    }
+
+
+def _usual(symbols: set[str]) -> str:
+    """MYB28 if there is an AtMYB28 too, and otherwise the shortest."""
+    stems = {symbol[2:].casefold() for symbol in symbols}
+    return min(symbols, key=lambda symbol: (symbol.casefold() not in stems, len(symbol), symbol))
 
 
 def is_accession(name: str) -> bool:

@@ -158,7 +158,8 @@ def match_columns(columns: Iterable[Iterable[str]], lookups: Sequence[Lookup]) -
 def _match(names: set[str], lookups: Sequence[Lookup]) -> Matches:
     matches, left = Matches(), names
     for lookup in lookups:
-        found = {name: values for name in left if (values := lookup.every(name, names))}
+        exact = lookup.exact
+        found = {n: values for n in left if (values := exact.get(n) or lookup.every(n, names))}
         left = left.difference(found)
         matches.unclear.update(name for name, values in found.items() if AMBIGUOUS in values)
         matches.found |= {name: found[name] for name in found.keys() - matches.unclear}

@@ -8,6 +8,7 @@ import pandas as pd
 
 from .._base.matrix import Matrix
 from .._base.wording import count
+from ..io._gene_sets import GeneSets
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -23,7 +24,8 @@ class Prepared:
     samples
         The sample sheet, one row per column of the matrix. It has no columns if none was given.
     labels
-        The ``symbol`` and ``family`` of every gene, by id; empty text where unknown.
+        The ``symbol`` and ``family`` of every gene, by id; empty text where unknown. If genes
+        have other names, ``aliases`` has them, joined by "|".
     size_factors
         What each sample was divided by, or None if the values were not scaled.
     depth
@@ -32,6 +34,8 @@ class Prepared:
         What was done, what deserves a second look, and what a paper would say, as sentences.
     set_aside
         Every dropped or merged gene, TF, sample and cell: ``kind``, ``id`` and ``reason``.
+    gene_sets
+        Those of ``species`` or ``annotation``, in a form that the option of that name takes.
     """
 
     matrix: Matrix
@@ -44,6 +48,7 @@ class Prepared:
     warnings: tuple[str, ...]
     methods: tuple[str, ...]
     set_aside: pd.DataFrame
+    gene_sets: GeneSets | None = None
 
     @property
     def expression(self) -> pd.DataFrame:

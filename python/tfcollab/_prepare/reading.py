@@ -13,16 +13,14 @@ from ..io._expression import read_source
 from ..io._names import SUMMARIES
 from ..io._samples import samples_only
 from ..io._source import Source
-from ..io._tf_lists import TfList
 from ..io._traits import genes_only
 from .sheet import named_in
-from .tfs import Found, orient, rank_rows
+from .tfs import Found, Lists, orient, rank_rows
 
 
 def genes_by_samples(
     expression: Any,
-    tfs: TfList,
-    symbols: pd.DataFrame | None,
+    lists: Lists,
     sheet: pd.DataFrame | None,
     options: PrepareOptions,
     journal: Journal,
@@ -31,7 +29,7 @@ def genes_by_samples(
     given = read_source(expression, options["layer"], options["columns"])
     journal.steps += given.notes
     journal.warnings += given.warnings
-    source, found = orient(given, tfs, symbols, journal)
+    source, found = orient(given, lists, journal)
     turned = source is not given
     for kind, ids in (("gene", source.matrix.genes), ("sample", source.matrix.samples)):
         journal.set_aside(kind, ids[ids.isin(SUMMARIES)], f"a summary, not a {kind}")

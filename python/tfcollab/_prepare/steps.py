@@ -19,7 +19,6 @@ from ..io._files import TOO_LARGE
 from ..io._samples import LEAST_SAMPLES
 from ..io._sheets import read_samples
 from ..io._source import Source
-from ..io._tf_lists import read_symbols, read_tfs
 from .batch import remove_batch
 from .genes import ADVISED_SAMPLES, one_row_per_gene, scoreable
 from .pooling import check_pooling, pool
@@ -27,13 +26,13 @@ from .prepared import Prepared
 from .reading import genes_by_samples
 from .scaling import scale_and_log, survey, usable_samples, why_unscaled
 from .sheet import sample_sheet
-from .tfs import labels_of, usable_tfs
+from .tfs import Lists, labels_of, usable_tfs
 
 DOUBTFUL_SAMPLES = 30
 
 
 @takes(PrepareOptions)
-def prepare(expression: Any, tfs: Any, **options: Unpack[PrepareOptions]) -> Prepared:
+def prepare(expression: Any, tfs: Any = None, **options: Unpack[PrepareOptions]) -> Prepared:
     """Match the TFs, set aside what cannot be scored, and scale and log unlogged data.
 
     The data that was given is never changed. ``k`` serves only to warn of too few genes.
@@ -45,6 +44,7 @@ def prepare(expression: Any, tfs: Any, **options: Unpack[PrepareOptions]) -> Pre
         AnnData, or an array or sparse matrix with its genes in rows.
     tfs
         A file with one id per line or a table of TFs, or the ids (row numbers for an array).
+        By default, those of ``species`` or ``annotation``.
     **options
 
     Examples
@@ -70,11 +70,9 @@ def prepare(expression: Any, tfs: Any, **options: Unpack[PrepareOptions]) -> Pre
 
 
 def _prepare(expression: Any, tfs: Any, options: PrepareOptions) -> Prepared:
-    journal, k, symbols = Journal(), options["k"], options["symbols"]
-    tf_list = read_tfs(tfs)
-    symbol_table = None if symbols is None else read_symbols(symbols)
+    journal, k, lists = Journal(), options["k"], Lists.read(tfs, options)
     table = None if options["samples"] is None else read_samples(options["samples"])
-    source, found = genes_by_samples(expression, tf_list, symbol_table, table, options, journal)
+    source, found = genes_by_samples(expression, lists, table, options, journal)
     sheet = sample_sheet(source.matrix.samples, source.sample_info, table, journal)
     rows, genes = one_row_per_gene(source, journal)
     kind = survey(source.matrix, source.name, options["normalize"], journal)
@@ -126,6 +124,9 @@ def _prepare(expression: Any, tfs: Any, options: PrepareOptions) -> Prepared:
         methods=tuple(journal.methods),
         warnings=tuple(journal.warnings),
         set_aside=journal.table(),
+        gene_sets=lists.reference.gene_sets(found.gene_sets, matrix.genes)
+        if lists.reference and found.gene_sets
+        else None,
     )
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,16 +12,39 @@ import pandas as pd
 from .._base.errors import InputError
 from .._base.journal import Journal
 from .._base.matrix import text_ids
+from .._base.options import Preparing
 from .._base.wording import count, examples, listed, some
+from ..io._gene_sets import GeneSets
 from ..io._names import names_ids, names_symbols, plain
 from ..io._source import Source
-from ..io._tf_lists import TfList, names_tfs
+from ..io._tf_lists import TfList, names_tfs, read_symbols, read_tfs
 from .gene_names import GeneNames
 from .genes import best_first
 from .matching import Matches, match_columns
 from .prepared import Prepared
+from .reference import TF_ACTIVITY, Reference
 
 LEAST_TFS = 3
+
+
+@dataclass(frozen=True)
+class Lists:
+    """What the user gave to tell the TFs and to name the genes."""
+
+    tfs: TfList | None
+    symbols: pd.DataFrame | None
+    reference: Reference | None
+
+    @classmethod
+    def read(cls, tfs: Any, options: Preparing) -> Lists:
+        if tfs is None and not (options["species"] or options["annotation"]):
+            raise InputError("tfs is missing. Give a list of TFs, a species or an annotation file.")
+        symbols = options["symbols"]
+        return cls(
+            None if tfs is None else read_tfs(tfs),
+            None if symbols is None else read_symbols(symbols),
+            Reference.of(options),
+        )
 
 
 @dataclass(frozen=True)
@@ -31,46 +55,59 @@ class Found:
     column: str
     matches: Matches
     genes: GeneNames
+    gene_sets: GeneSets | None
 
     @property
     def names(self) -> list[str]:
         return self.tfs.table[self.column].tolist()
 
 
-def orient(
-    source: Source, tfs: TfList, symbols: pd.DataFrame | None, journal: Journal
-) -> tuple[Source, Found]:
+class _Axis:
+    """The rows or the columns, on the supposition that they are the genes."""
+
+    def __init__(self, index: pd.Index, info: pd.DataFrame, lists: Lists) -> None:
+        self.genes, self.notes, self.gene_sets = GeneNames.of_matrix(index, info), Journal(), None
+        if lists.symbols is not None:
+            self.genes.add_table(lists.symbols, "the table of symbols", self.notes, leads=True)
+        annotated: list[str] = []
+        if lists.reference:
+            annotated, self.gene_sets = lists.reference.describe(self.genes, self.notes)
+        self.tfs = lists.tfs or TfList(pd.DataFrame({"id": annotated}, dtype=object))
+        columns = {str(name): cells.tolist() for name, cells in self.tfs.table.items()}
+        matched = match_columns(columns.values(), self.genes.lookups())
+        self.matched = dict(zip(columns, matched, strict=True))
+        self.size = max(matches.size for matches in matched)
+
+
+def orient(source: Source, lists: Lists, journal: Journal) -> tuple[Source, Found]:
     """The source with its genes in rows, and where the TFs are among them."""
     matrix = source.matrix
     if not min(matrix.values.shape):
         raise InputError(f"{source.name} holds no numbers.")
-
-    def search(
-        index: pd.Index, info: pd.DataFrame
-    ) -> tuple[int, GeneNames, list[Matches], Journal]:
-        genes, notes = GeneNames.of_matrix(index, info), Journal()
-        if symbols is not None:
-            genes.add_table(symbols, notes)
-        matched = match_columns((cells.tolist() for _, cells in tfs.table.items()), genes.lookups())
-        return max(matches.size for matches in matched), genes, matched, notes
-
-    in_rows, genes, matched, notes = search(matrix.genes, source.gene_info)
-    if not source.oriented and in_rows <= len(matrix.samples):
-        in_columns, *found = search(matrix.samples, source.sample_info)
-        if in_columns > in_rows:
-            source, (genes, matched, notes) = source.transposed(), found  # type: ignore[assignment]
+    axis = _Axis(matrix.genes, source.gene_info, lists)
+    if not source.oriented and axis.size <= len(matrix.samples):
+        columns = _Axis(matrix.samples, source.sample_info, lists)
+        if columns.size > axis.size:
+            source, axis = source.transposed(), columns
             journal.steps.append("The TFs are among the columns, so the matrix was transposed.")
-        elif in_columns == in_rows > 0:
+        elif columns.size == axis.size > 0:
             journal.warnings.append(
                 "The TF ids match rows and columns equally well. The rows were taken as genes."
             )
-    journal.steps += tfs.steps
-    journal.warnings += [*tfs.warnings, *notes.warnings]
-    by_column = dict(zip(tfs.table.columns, matched, strict=True))
-    column = _tf_column(tfs.table, by_column, journal)
-    chosen = Found(tfs, column, by_column[column], genes)
-    _check_share(chosen, source, journal)
-    return source, chosen
+    journal.steps += [*axis.tfs.steps, *axis.notes.steps]
+    journal.warnings += [*axis.tfs.warnings, *axis.notes.warnings]
+    if lists.reference and not lists.tfs:
+        title, kind = lists.reference.title, f"the term {TF_ACTIVITY} or one below it"
+        if axis.size < LEAST_TFS:
+            problem = f"{title} gives {count(axis.size, 'gene')} of the matrix {kind}"
+            raise InputError(" ".join([f"Too few TFs: {problem}.", *axis.notes.warnings]))
+        said = f"The TFs were the genes that {title} gives {kind}."
+        journal.steps.append(said)
+        journal.methods.append(said)
+    column = _tf_column(axis.tfs.table, axis.matched, journal)
+    found = Found(axis.tfs, column, axis.matched[column], axis.genes, axis.gene_sets)
+    _check_share(found, source, journal)
+    return source, found
 
 
 def _tf_column(table: pd.DataFrame, matched: dict[str, Matches], journal: Journal) -> str:

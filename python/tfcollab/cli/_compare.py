@@ -23,7 +23,7 @@ NAMES_SHOWN, TFS_SHOWN = 6, 8
     cls=Command,
     params=[
         click.Argument(["expression"], nargs=-1, required=True),
-        tfs_flag(required=True),
+        tfs_flag(),
         *output_flags(required=True),
         *flags_of(CompareOptions),
     ],

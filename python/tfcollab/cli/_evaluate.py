@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     cls=Command,
     params=[
         click.Argument(["expression"]),
-        tfs_flag(required=True),
+        tfs_flag(),
         *output_flags(required=True),
         *flags_of(EvaluateOptions),
     ],

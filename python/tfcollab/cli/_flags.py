@@ -63,6 +63,9 @@ def _flag(name: str, option: keywords.Option) -> Flag:
     if isinstance(kind, checks.Flag):
         flags = f"{flag}/--no-{flag[2:]}" if option.default else flag
         return Flag(option.topic, flags, option.help, is_flag=True, default=option.default)
+    if isinstance(kind, checks.File) and kind.several:  # Repeated, as a path can hold a comma.
+        each = {"multiple": True, "callback": lambda _context, _flag, files: files or None}
+        return Flag(option.topic, flag, option.help, metavar="FILE", **each)
     reads, metavar = _typed(kind)
     return Flag(
         option.topic,
@@ -104,9 +107,9 @@ def output_flags(**out: Any) -> list[Flag]:
     ]
 
 
-def tfs_flag(**settings: Any) -> Flag:
-    help = "The TFs: one id per line, or a table that has their ids."
-    return Flag("Input", "--tfs", help, metavar="FILE", **settings)
+def tfs_flag() -> Flag:
+    help = "The TFs: one id per line, or a table that has their ids. Or give --species."
+    return Flag("Input", "--tfs", help, metavar="FILE")
 
 
 PERL_FILES = Flag(

@@ -37,9 +37,10 @@ def run(config: str | None, **given: Any) -> None:
     \b
     Example:
       tfcollab run counts.tsv --tfs tfs.txt --out results
+      tfcollab run counts.tsv --species human --out results
     """
     settings = _from_config(config) | chosen(given)
-    for name, typed in {"expression": "EXPRESSION", "tfs": "--tfs", "out": "--out"}.items():
+    for name, typed in {"expression": "EXPRESSION", "out": "--out"}.items():
         if settings.get(name) is None:
             raise InputError(
                 f"{typed} is missing. Use: tfcollab run EXPRESSION --tfs FILE --out DIR"

@@ -43,7 +43,8 @@ class GeneSets:
     Attributes
     ----------
     genes
-        A row for each gene: its ``id`` and, from some sources, a ``symbol`` and ``aliases``.
+        A row for each gene: its ``id`` and, from some sources, a ``symbol``, and further
+        ``ids`` and ``aliases`` joined by "|".
     holds
         Terms by genes. A term may have several rows.
     """
@@ -58,6 +59,8 @@ class GeneSets:
 
 def read_gene_sets(source: Any, find: Finder) -> GeneSets:
     """From a file, a table or a mapping of terms to genes. ``find`` tells a table's genes."""
+    if isinstance(source, GeneSets):
+        return source
     if isinstance(source, Mapping):
         for term, genes in source.items():
             if isinstance(genes, str) or not isinstance(genes, Iterable):
@@ -97,12 +100,12 @@ def _is_gmt(rows: list[list[str]], find: Finder) -> bool:
     if sum(any(map(GO_ID.search, line[2:])) for line in lines) > len(lines) / 10:
         return False
     (found,) = find([set(chain(*lines))])
-    genes = [{found[cell] for cell in line[2:] if cell in found} for line in lines]
-    if max(map(len, genes)) > 2:
-        return True
-    return not any(cell in found for line in lines for cell in line[:2]) and (
-        len(set(map(len, lines))) > 1 or len(lines) == 1
-    )
+    if not found:
+        return len(set(map(len, lines))) > 2 or len(lines) == 1
+    # A table has its genes in a few columns, and a GMT file in any after the second.
+    places = {at for line in lines for at, cell in enumerate(line) if cell in found}
+    most = max(len({found[cell] for cell in line[2:] if cell in found}) for line in lines)
+    return most > 2 and (len(places) > 5 or 2 * len(places) > max(map(len, lines)))
 
 
 def _from_gmt(rows: Iterator[list[str]]) -> GeneSets:
@@ -144,13 +147,15 @@ def from_gaf(rows: Iterator[list[str]], name: str) -> GeneSets:
     return sets
 
 
-def from_table(columns: list[Column], name: str, find: Finder) -> GeneSets:
+def from_table(columns: list[Column], name: str, find: Finder, only_go: bool = False) -> GeneSets:
     columns = [column for column in columns if column.filled.any()]
     if not columns:
         raise InputError(f"{name} has no rows.")
     notes: list[str] = []
     genes, split_genes = gene_column(columns, find, notes)
-    terms, split = term_columns(columns, genes, split_genes is not whole, name, notes)
+    terms, split = term_columns(
+        columns, genes, split_genes is not whole, name, [] if only_go else notes
+    )
     others = [column for column in columns if column is not genes and column not in terms]
     negated = np.broadcast_to(negated_rows(others), len(genes.codes))
     sets = _sets(genes.parts(split_genes), [column.parts(split) for column in terms], negated)

@@ -22,7 +22,7 @@ Finder = Callable[[Sequence[Iterable[str]]], Sequence[Mapping[str, tuple[str, ..
 """For some lists of names, the genes of the matrix that each name stands for."""
 Splitter = Callable[[str], list[str]]
 
-GO_ID = re.compile(r"GO[:_](\d{7})(?!\d)")
+GO_ID = re.compile(r"GO[:_](\d{7})(?!\d)", re.IGNORECASE)
 _TERM_ID = r"[A-Za-z]+[:_-]?[A-Za-z]*-?\d{4,}"
 _TERM_IDS = re.compile(rf"{_TERM_ID}([,;| ]+{_TERM_ID})*[,;| ]*")
 _TERM_HEADING = re.compile(r".*(term|pathway|geneset|module|regulon)s?(id|name)?|set(name)?|gsname")
@@ -119,7 +119,10 @@ def _named_terms(choices: list[Column], name: str) -> Column:
 def _groups(column: Column, genes: Column) -> bool:
     """Whether genes share its values, as they do not share their symbols or positions."""
     sizes = np.bincount(column.pairs(genes)[0])
-    return bool(5 * sizes[sizes > 2].sum() > sizes.sum()) or _splitter(column) is not whole
+    if 5 * sizes[sizes > 2].sum() > sizes.sum():
+        return True
+    split = _splitter(column)  # Lists of terms can all differ, though the terms recur.
+    return column.mostly(lambda cell: split(cell)[1:])
 
 
 def _continues(column: Column, first: Column, known: set[str]) -> bool:

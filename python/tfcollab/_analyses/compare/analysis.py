@@ -28,7 +28,7 @@ from .tables import Finding, tables_of
 
 
 @takes(CompareOptions)
-def compare(expression: Any, tfs: Any, **options: Unpack[CompareOptions]) -> Comparison:
+def compare(expression: Any, tfs: Any = None, **options: Unpack[CompareOptions]) -> Comparison:
     """Find which TF clusters are kept, lost or gained between conditions, and which TFs rewire.
 
     Parameters

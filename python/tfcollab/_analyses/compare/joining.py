@@ -20,9 +20,9 @@ from ..._base.wording import some
 from ..._prepare.genes import one_row_per_gene
 from ..._prepare.reading import genes_by_samples
 from ..._prepare.scaling import survey
+from ..._prepare.tfs import Lists
 from ...io._sheets import read_samples
 from ...io._source import Source
-from ...io._tf_lists import read_symbols, read_tfs
 
 COLUMN = "compared condition"
 """The column that the sample sheet gains."""
@@ -60,13 +60,12 @@ def join(
     journal: Journal,
 ) -> Source:
     """The genes that all matrices have, with each sample's condition in the column ``COLUMN``."""
-    symbols, has_sheet = options["symbols"], options["samples"] is not None
-    tf_list, labels = read_tfs(tfs), None if symbols is None else read_symbols(symbols)
+    lists, has_sheet = Lists.read(tfs, options), options["samples"] is not None
     sheet = read_samples(options["samples"]) if has_sheet else None
     sources, rows, unlogged = {}, {}, {}
     for name, given in matrices.items():
         own = Journal()
-        source = genes_by_samples(given, tf_list, labels, sheet, options, own)[0]
+        source = genes_by_samples(given, lists, sheet, options, own)[0]
         sources[name] = source
         positions, ids = one_row_per_gene(source, own)
         rows[name] = pd.Series(positions, ids)

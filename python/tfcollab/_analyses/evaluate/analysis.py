@@ -23,7 +23,7 @@ from .trials import run_trials
 
 
 @takes(EvaluateOptions)
-def evaluate(expression: Any, tfs: Any, **options: Unpack[EvaluateOptions]) -> Evaluation:
+def evaluate(expression: Any, tfs: Any = None, **options: Unpack[EvaluateOptions]) -> Evaluation:
     """Cluster one data set in several ways, and compare them as Ji et al. 2017 do.
 
     Every combination of the listed values is a setting, and has the clusters that :func:`run`
