@@ -149,6 +149,14 @@ TABLES = {
         each(LOGGED, Signal=LOGGED, Pval=LOGGED * 0 + 0.01),
         LOGGED.add_suffix("_Signal"),
     ),
+    "Ballgown": (
+        beside(FPKM.add_prefix("FPKM."), {"start": "positions", "num_exons": "chromosomes"}),
+        FPKM.add_prefix("FPKM."),
+    ),
+    "dashes": (
+        FPKM.assign(A_vs_B_FDR=[*"0001", "--"] * 80, A_vs_B_log2FC=["1.5", "Inf"] * 200),
+        FPKM,
+    ),
     "linkage groups": (COUNTS.assign(LG=[*"123"] * 100 + ["X", *"456"] * 25).iloc[::-1], COUNTS),
 }
 
@@ -178,6 +186,21 @@ SEVERAL = {
 def test_several_quantities_are_refused(name):
     with pytest.raises(tfc.InputError, match=r"(several quantities|mixes).*option columns"):
         prepare(SEVERAL[name])
+
+
+def test_a_header_of_samples_above_quantities(tmp_path):
+    table = pd.concat(
+        {n: pd.DataFrame({"count": COUNTS[n], "RPKM": FPKM[n]}) for n in FPKM}, axis=1
+    )
+    table.to_csv(path := tmp_path / "table.csv")
+    with pytest.raises(tfc.InputError, match=r"leaf_1 count.*leaf_1 RPKM"):
+        prepare(path)
+    assert same(prepare(path, columns="* count"), COUNTS.add_suffix(" count"))
+
+
+def test_samples_may_be_named_with_the_words_of_statistics():
+    names = ["SD_1", "SD_2", "LD_1", "LD_2", "total_RNA_1", "min_30", "10 min", "FC_1", "P_1"]
+    assert list(prepare(COUNTS.set_axis(names, axis=1)).expression) == names
 
 
 def test_the_results_of_a_test_are_no_matrix():

@@ -114,6 +114,10 @@ def scoreable(matrix: Matrix, has_gaps: bool, journal: Journal) -> Matrix:
         sure = samples - nonzero >= np.maximum(least, np.where(nonzero < least, nonzero, 0))
         constant[:], rare[:] = nonzero == 0, sure & (nonzero < least)
         unsure = unsure[~sure]
+    elif isinstance(values, np.ndarray) and not has_gaps and samples > 8 * least:
+        # Most genes vary enough within their first few samples, which spares sorting them whole.
+        first = np.sort(values[:, : 3 * least], axis=1)
+        unsure = unsure[(first[:, :least] == first[:, -least:]).any(axis=1)]
 
     for block in row_blocks(len(unsure), samples):
         rows = unsure[block]

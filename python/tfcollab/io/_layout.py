@@ -61,7 +61,11 @@ def find_layout(data: bytes, path: Path, columns: Sequence[str] | None, start: i
         # Groups may stand above the names and units below them, but both repeat themselves.
         chosen = max(headers, key=lambda position: len(set(headers[position][1:])))
         names, begin = headers[chosen], lines[max(headers)].end
-        if others := [row_at(data, lines[at].start) for at in headers if at != chosen]:
+        joined = [" ".join(filter(None, cells)) for cells in zip(*headers.values(), strict=False)]
+        if len(set(names[1:])) < len(set(joined[1:])) == len(names) - 1:
+            # Or a sample's name stands above each of its quantities, and it takes both.
+            names = [names[0], *joined[1:]]
+        elif others := [row_at(data, lines[at].start) for at in headers if at != chosen]:
             notes.append(
                 f"Took the names from row {row_at(data, lines[chosen].start)}, and passed over "
                 f"the header's other rows ({some(others)})."

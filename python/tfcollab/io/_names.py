@@ -47,13 +47,13 @@ _STATISTIC = re.compile(
     r"|base ?mean|ave ?expr|conf (lo|hi)\w*|test stat\w*)\b"
 )
 _SUMMARY = re.compile(
-    r"\b(means?|avg|ave|average|median|sum|total|max|(?<!\d )min|sd|se|sem|std\w*|var|variance"
-    r"|cv|ci|stat|score)\b"
+    r"\b(means?|avg|ave|average|median|sum|total|max|(?<!\d )min(?! \d)|sd|se|sem"
+    r"|std\w*|var|variance|cv|ci|stat|score)\b"
 )
 _OF_GENES = re.compile(r"\b(length|start|end|stop|position|chr|chromosome|gc|id|entrez\w*)\b")
 _UNIT = re.compile(r"\b(?:(?:read)?(count)s?|(?:num)?(read)s|([fr]pkm|[tc]pm|tmm|vst|rlog))\b")
 _TRAIT = re.compile(
-    r"(?i:(\w+[ ._])?(age|sex|gender|batch|bmi|pmi|weight|height|dose|time|timepoint|days?|hours"
+    r"(?i:(\w+[ ._])?(age|sex|gender|batch|bmi|pmi|e?weight|height|dose|time|timepoint|days?|hours"
     r"|temperature|stage|grade|group|condition|treatment|replicate|lane|purity|survival|status"
     r"|(library|lib)[ ._]?size|size[ ._]?factors?)([ ._]\D+)?)|RIN"
 )

@@ -11,7 +11,15 @@ import pandas as pd
 from .._base.errors import InputError
 from .._base.matrix import as_matrix, is_anndata, matrix_of_cells, plain_types, text_ids
 from .._base.wording import some
-from ._names import MISSING, holds_labels, names_ids, names_symbols, plain, sample_columns
+from ._names import (
+    MISSING,
+    holds_labels,
+    names_ids,
+    names_statistic,
+    names_symbols,
+    plain,
+    sample_columns,
+)
 from ._source import Source
 
 
@@ -116,4 +124,9 @@ def _holds_numbers(column: pd.Series[Any], names: list[str]) -> bool:
         pd.to_numeric(column.astype(object), errors="coerce").isna() & column.notna()
     ).any()
     others = [name for name in names if name != str(column.name)]
-    return not (has_words and others and holds_labels(str(column.name), others, column.tolist()))
+    name = str(column.name)
+    return not (
+        has_words
+        and others
+        and (names_statistic(name) or holds_labels(name, others, column.tolist()))
+    )

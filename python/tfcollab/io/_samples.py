@@ -75,7 +75,7 @@ def samples_only(source: Source, in_sheet: Flags, journal: Journal) -> Source:
     # A series that follows the samples is more samples, in a unit that is judged later.
     out = statistic | (values.foreign & doubted & ~(values.related & series & ~summary))
     position = _flags(_names.names_position, names.tolist())
-    out |= unlike & ~series & (summary | (unlisted & ~position))
+    out |= unlike & ((summary & ~numbered) | (unlisted & ~series & ~position))
     out |= _means_of_others(glance, shapes, ~out, ~in_sheet & (summary | ~series))
     out |= _other_quantities(source, glance, values, ~out, in_sheet)
 
@@ -223,7 +223,7 @@ def _other_quantities(
         groups = {}
         for pair in _twins(names):
             first, second = pair.values()
-            if any(map(_names.unit_of, pair)) or _differ(glance, values, first, second):
+            if len(set(map(_names.unit_of, pair))) > 1 or _differ(glance, values, first, second):
                 groups |= pair
     out = np.zeros_like(kept)
     if sum(in_sheet[columns].any() for columns in groups.values()) == 1:
@@ -231,10 +231,11 @@ def _other_quantities(
             out[columns] |= not in_sheet[columns].any()
     elif groups:
         named = [source.matrix.samples[columns].tolist() for columns in groups.values()]
+        pattern = _pattern(named[0]) if _pattern(named[0]) != "*" else "*_TPM"
         raise InputError(
             f"{source.name} holds several quantities, which cannot be analysed together: "
             f"{listed([f'({some(group, 2)})' for group in named[:4]])}. {_CHOOSE}: names, or a "
-            f"pattern such as {_pattern(named[0])!r}."
+            f"pattern such as {pattern!r}."
         )
     return out
 

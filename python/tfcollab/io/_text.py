@@ -21,7 +21,15 @@ from ._delimited import lines_from, split
 from ._files import TOO_LARGE, read_text, row_at
 from ._geo import is_geo, samples_in, table_in
 from ._layout import Layout, find_layout, is_number
-from ._names import MISSING, THOUSANDS, holds_labels, sample_columns
+from ._names import (
+    MISSING,
+    THOUSANDS,
+    hints_at_genes,
+    holds_labels,
+    names_statistic,
+    sample_columns,
+)
+from ._samples import LEAST_SAMPLES
 from ._source import Source
 
 _NO_THOUSANDS = "Save the numbers without thousands separators."
@@ -102,8 +110,10 @@ def _parse(data: bytes, layout: Layout, path: Path) -> Source:
         message, (_, fields, column) = _describe(*fault, data, layout, path), fault
         if column is not None and (other := _with_commas(fields[column], data, layout)):
             layout = other
-        elif column is not None and len(doubted) < min(_MOST_DOUBTED, width - 1):
-            doubted[column], layout = message, _as_labels(column, layout)
+        elif column in (tested := _statistics(layout)):  # Tools write Inf or a dash there.
+            layout = _as_labels(tested, layout)
+        elif column is not None and len(doubted) < min(_MOST_DOUBTED, sum(layout.is_sample) - 1):
+            doubted[column], layout = message, _as_labels([column], layout)
         else:
             raise InputError(next(iter(doubted.values()), message))
 
@@ -112,7 +122,7 @@ def _parse(data: bytes, layout: Layout, path: Path) -> Source:
     samples = list(compress(layout.names, layout.is_sample))
     for column, message in doubted.items():
         if not holds_labels(layout.names[column], samples, columns[column]):
-            raise InputError(message)
+            raise InputError(f"{message} If it is no sample, choose the samples with --columns.")
     values = values[: len(labels) // len(others)]
     if not len(values):
         raise InputError(f"{path} has a header but no rows of numbers.")
@@ -125,12 +135,24 @@ def _parse(data: bytes, layout: Layout, path: Path) -> Source:
         {layout.names[column]: cells for column, cells in columns.items()}, index=range(len(genes))
     )
     matrix = Matrix(values, genes, pd.Index(samples))
-    return Source.of_table(matrix, str(path), info, layout.notes)
+    source = Source.of_table(matrix, str(path), info, layout.notes)
+    if unsure := [name for at in doubted if not hints_at_genes(name := layout.names[at])]:
+        doubt = f"Left out {some(unsure)}, since there are words among the numbers."
+        return replace(source, warnings=(*source.warnings, doubt))
+    return source
 
 
-def _as_labels(column: int, layout: Layout) -> Layout:
+def _statistics(layout: Layout) -> list[int]:
+    """The columns that are named as the results of tests, if there are samples beside them."""
+    samples = list(compress(range(len(layout.names)), layout.is_sample))
+    tested = [column for column in samples if names_statistic(layout.names[column])]
+    return tested if len(samples) - len(tested) >= LEAST_SAMPLES else []
+
+
+def _as_labels(columns: list[int], layout: Layout) -> Layout:
     is_sample, is_label = list(layout.is_sample), list(layout.is_label)
-    is_sample[column], is_label[column] = False, True
+    for column in columns:
+        is_sample[column], is_label[column] = False, True
     return replace(layout, is_sample=is_sample, is_label=is_label)
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Collection
 
 import numpy as np
@@ -12,7 +13,7 @@ from .._base.journal import Journal
 from .._base.matrix import Matrix
 from .._base.wording import count, some
 from ._glance import LONGEST_LOGGED_TAIL, USUAL_LOGGED
-from ._names import names_trait
+from ._names import names_trait, shape
 from ._samples import Flags
 from ._source import Source
 
@@ -32,6 +33,9 @@ def genes_only(source: Source, tfs: Collection[str], turned: bool, journal: Jour
     plain = re.findall(
         r"\n(?![^\n]*\d\d)(.+)" if coded else r"\n([^\d\n]+)$", "\n" + "\n".join(ids), re.M
     )
+    if coded and turned:  # Such a table often has traits, so there any rare form of name counts.
+        forms = Counter(shapes := list(map(shape, ids)))
+        plain += [name for name, form in zip(ids, shapes, strict=True) if forms[form] == 1]
     suspects = set(plain).difference(tfs)
     if not suspects:
         return source
