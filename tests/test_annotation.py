@@ -153,7 +153,7 @@ def test_refusals(files, tmp_path):
     for options, message in [
         ({}, "tfs is missing"),
         ({"annotation": names}, "No column of names.txt holds GO ids"),
-        ({"annotation": bare}, "bare.txt gives 0 genes of the matrix the term GO:0003700"),
+        ({"annotation": bare}, "bare.txt can give the term GO:0003700.*only 0 genes"),
         ({"annotation": files.gaf, "ontology": names}, "must be an OBO file"),
         ({"annotation": 5}, "annotation must be a file"),
         ({"species": "human"}, "has only 0 of the matrix's genes.*ENSG.*AT1G"),

@@ -251,6 +251,7 @@ LAYOUTS = {
     "genes in a cell": ["ID,geneID", *(f"{t},{'/'.join(genes)}" for t, genes in THREE.items())],
     "Enrichr": [f"{t}\t\t" + "".join(f"{g},1.0\t" for g in genes) for t, genes in THREE.items()],
     "GMT with commas": [f"{term},na,{','.join(genes)}" for term, genes in THREE.items()],
+    "MapMan": ["BINCODE\tIDENTIFIER", *(f"'{t}'\t'{g.lower()}'" for _, g, t in ROWS)],
     "write.table": ['"term" "gene"', *(f'"{n}" "{t}" "{g}"' for n, g, t in ROWS)],
     "GPAD": [f"DB\t{g}\tenables\t{t}\tPMID:{n}\tECO:0000314" for n, g, t in ROWS]
     + [f"DB\t{g}\tNOT|enables\tGO:0001000\tPMID:1\tECO:0000314" for g in IDS[60:]],
@@ -276,6 +277,16 @@ def test_several_named_terms_for_a_gene(mark, file):
     lines += [f"{IDS[60]}\tlignin{mark}xylan", f"{IDS[61]}\tlignin{mark}{WORDS[0]}"]
     sizes = {term: len(genes) for term, genes in members(annotate(file(lines), LABELS)).items()}
     assert sizes == {"lignin": 42, "wall, secondary": 21, "xylan": 21}
+
+
+def test_a_column_of_yes_and_no_for_each_set(file):
+    lines = [f"{gene},{n % 3 == 0},{int(n % 3 == 1)},{'x' * (n % 3 == 2)}" for n, gene, _ in ROWS]
+    assert members(annotate(file([",".join(["gene", *PATHWAYS]), *lines]), LABELS)) == PATHWAYS
+
+
+def test_links_do_not_name_terms(file):
+    lines = [f"{g}\tR-HSA-100{n % 3}\thttps://a.org/{n % 3}\t{WORDS[n % 3]}" for n, g, _ in ROWS]
+    assert annotate(file(lines), LABELS).terms["description"].tolist() == WORDS
 
 
 def test_two_ways_to_group_genes_are_refused(file):

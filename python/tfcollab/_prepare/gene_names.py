@@ -6,6 +6,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import chain, product
 
 import pandas as pd
@@ -16,7 +17,7 @@ from .._base.matrix import text_ids
 from .._base.wording import examples
 from ..io._columns import incidence
 from ..io._gene_sets import GeneSets
-from ..io._names import MISSING, names_ids, names_symbols, plain
+from ..io._names import names_ids, names_symbols, plain
 from .matching import AMBIGUOUS, Lookup, Matches, match_columns
 
 # A database's serial number, as in ENSG00000181449, 7157, b0001 and YAL001C.
@@ -68,15 +69,17 @@ class GeneNames:
 
     def add(self, pairs: Iterable[tuple[str, str]], *, as_symbols: bool) -> None:
         """Names for genes. One becomes the symbol of a gene that has none, and the rest aliases."""
-        symbols, new = self.symbols, defaultdict(set)
-        for gene, name in pairs:
-            if name not in _NO_NAME:
-                new[gene].add(name)
-        for gene, names in new.items():
-            if as_symbols and gene not in symbols:
-                symbols[gene] = _usual(names) if len(names) > 1 else names.pop()
-            if names and (names := names - {gene, symbols.get(gene)}):
-                self.aliases[gene] |= names
+        named = [pair for pair in pairs if pair[1] not in _NO_NAME]
+        if as_symbols:
+            new, several = dict(named), defaultdict(set)
+            for gene, name in named:
+                if new[gene] != name:
+                    several[gene] |= {name, new[gene]}
+            new |= {gene: _usual(names) for gene, names in several.items()}
+            self.symbols = new | self.symbols
+        for gene, name in named:
+            if name != self.symbols.get(gene) and name != gene:
+                self.aliases[gene].add(name)
 
     def add_table(self, table: pd.DataFrame, title: str, journal: Journal, *, leads: bool) -> None:
         """Join a table of symbols by whichever column holds the ids."""
@@ -109,6 +112,10 @@ class GeneNames:
                 pairs = ((gene, name) for ids, cell in rows for gene in ids for name in cell)
                 self.add(pairs, as_symbols=heading == "symbol")
 
+    @cached_property
+    def _by_id(self) -> Lookup:
+        return Lookup(self.ids)
+
     def lookups(self) -> list[Lookup]:
         """By id, then by symbol, then by alias."""
         owners = defaultdict(list)
@@ -125,7 +132,7 @@ class GeneNames:
             Lookup(list(self.symbols.values()), values=list(self.symbols)),
             Lookup([alias for alias, _ in pairs], values=[gene for _, gene in pairs]),
         ]
-        return [Lookup(self.ids), *(lookup for lookup in others if lookup.names)]
+        return [self._by_id, *(lookup for lookup in others if lookup.names)]
 
     def labels(self, genes: pd.Index, fallback: dict[str, str]) -> pd.DataFrame:
         """The ``symbol`` of these genes and, if any gene has them, their ``aliases``."""
@@ -133,7 +140,9 @@ class GeneNames:
         alike = (gene.casefold() == symbol.casefold() for gene, symbol in self.symbols.items())
         if _are_symbols(self.ids) and 2 * sum(alike) >= len(self.symbols):
             symbols = dict(zip(ids, ids, strict=True)) | symbols
-        columns = {"symbol": [symbols.get(gene, "") for gene in ids]}
+        columns = {
+            "symbol": [symbols.get(gene, "") for gene in ids] if symbols else [""] * len(ids)
+        }
         if self.aliases:
             columns["aliases"] = [
                 "|".join(sorted(self.aliases.get(gene, set()) - {symbol}))
@@ -217,8 +226,8 @@ def is_accession(name: str) -> bool:
 
 
 def _share_of_accessions(names: Sequence[str]) -> float:
-    some = sorted(set(names).difference(MISSING))
-    some = some[:: len(some) // 500 + 1]
+    some = sorted(filter(None, names))
+    some = [name for name in some[:: len(some) // 500 + 1] if name not in _NO_NAME]
     return sum(is_accession(name) or " " in name for name in some) / len(some) if some else 1
 
 

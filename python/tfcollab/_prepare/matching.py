@@ -39,6 +39,10 @@ def sample_key(name: str) -> str:
     return _dotted(re.sub(r"^x?0*(?=\d+$)", "", name))
 
 
+def _may_be_dotted(key: str) -> bool:
+    return not key.isalnum() or key[0] in "x0123456789"
+
+
 def _dotted(key: str) -> str:
     """Alike for R's dots and leading X, Seurat's dashes, and what they replaced."""
     if key[:1] == "x" and key[1:2].isdigit():
@@ -79,13 +83,13 @@ class Lookup:
 
     @cached_property
     def _by_dots(self) -> dict[str, tuple[str, ...]]:
-        return _rekeyed(self._by_key, _dotted)
+        return _rekeyed({k: v for k, v in self._by_key.items() if _may_be_dotted(k)}, _dotted)
 
     def every(self, name: str, beside: Collection[str] = ()) -> tuple[str, ...]:
         """All that a name stands for. A list that has A-1 ``beside`` A.1 means two things."""
         if found := self.exact.get(name) or self._by_key.get(key := self.key(name)):
             return found
-        found = self._by_dots.get(_dotted(key), ())
+        found = self._by_dots.get(_dotted(key), ()) if _may_be_dotted(key) else ()
         return () if found and found[0] in beside else found
 
     def find(self, name: str) -> str:
@@ -104,10 +108,11 @@ class Lookup:
 def _rekeyed(
     table: dict[str, tuple[str, ...]], key: Callable[[str], str]
 ) -> dict[str, tuple[str, ...]]:
-    rekeyed: dict[str, tuple[str, ...]] = {}
-    for name, values in zip(map(key, table), table.values(), strict=True):
-        if rekeyed.setdefault(name, values) != values:
-            rekeyed[name] = (AMBIGUOUS,)
+    keys = list(map(key, table))
+    rekeyed = dict(zip(keys, table.values(), strict=True))
+    if len(rekeyed) < len(table):
+        pairs = zip(keys, table.values(), strict=True)
+        rekeyed |= {name: (AMBIGUOUS,) for name, values in pairs if rekeyed[name] != values}
     return rekeyed
 
 
@@ -158,6 +163,8 @@ def match_columns(columns: Iterable[Iterable[str]], lookups: Sequence[Lookup]) -
 def _match(names: set[str], lookups: Sequence[Lookup]) -> Matches:
     matches, left = Matches(), names
     for lookup in lookups:
+        if not left:
+            break
         exact = lookup.exact
         found = {n: values for n in left if (values := exact.get(n) or lookup.every(n, names))}
         left = left.difference(found)

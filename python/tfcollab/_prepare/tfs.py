@@ -99,9 +99,9 @@ def orient(source: Source, lists: Lists, journal: Journal) -> tuple[Source, Foun
     if lists.reference and not lists.tfs:
         title, kind = lists.reference.title, f"the term {TF_ACTIVITY} or one below it"
         if axis.size < LEAST_TFS:
-            problem = f"{title} gives {count(axis.size, 'gene')} of the matrix {kind}"
+            problem = f"{title} can give {kind} to only {count(axis.size, 'gene')} of the matrix"
             raise InputError(" ".join([f"Too few TFs: {problem}.", *axis.notes.warnings]))
-        said = f"The TFs were the genes that {title} gives {kind}."
+        said = f"The TFs were the genes with {kind} in {title}."
         journal.steps.append(said)
         journal.methods.append(said)
     column = _tf_column(axis.tfs.table, axis.matched, journal)
@@ -268,5 +268,5 @@ def labels_of(genes: pd.Index, found: Found) -> pd.DataFrame:
     named = [name for name in table.columns if names_symbols(name) and name != found.column]
     labels = found.genes.labels(genes, from_list(named))
     families = from_list([n for n in table.columns if "family" in plain(n) or plain(n) == "dbd"])
-    labels.insert(1, "family", [families.get(gene, "") for gene in genes.tolist()])
-    return labels.astype(str)
+    labels.insert(1, "family", [families.get(g, "") for g in genes.tolist()] if families else "")
+    return labels

@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 BLANK = {*MISSING, "-", "--", "---", "."}
-_BATCH = 500
+MOST_COLUMNS, _BATCH = 2_000, 500
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,7 +103,7 @@ def _numbering() -> dict[str, int]:
 
 def unquoted(cell: str) -> str:
     cell = cell.strip()
-    return cell[1:-1].strip() if len(cell) > 1 and cell[0] == cell[-1] == '"' else cell
+    return cell[1:-1].strip() if len(cell) > 1 and cell[0] == cell[-1] in "'\"" else cell
 
 
 def rows_in(data: bytes, path: Path) -> Iterator[list[str]]:
@@ -145,6 +145,11 @@ def columns_of_rows(rows: Iterator[list[str]], wanted: Sequence[int] | None = No
     rows, done = chain(head, rows), 0
     found: dict[int, tuple[dict[str, int], array[int]]] = {}
     while batch := list(islice(rows, _BATCH)):
+        if not wanted and max(map(len, batch)) > MOST_COLUMNS:
+            raise InputError(
+                f"A table of annotations can have {MOST_COLUMNS:,} columns at most. If each line "
+                "is a gene set, end the file's name in .gmt."
+            )
         cells = list(zip_longest(*batch, fillvalue=""))
         for at in wanted or range(max(len(cells), len(found))):
             if at not in found:

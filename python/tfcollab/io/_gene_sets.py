@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 from os import PathLike
 from pathlib import Path
@@ -19,6 +19,7 @@ from .._base.matrix import text_ids
 from .._base.wording import count
 from ._columns import BLANK, Column, columns_of_frame, columns_of_rows, incidence, rows_in, unquoted
 from ._files import read_text
+from ._names import NO, YES, plain
 from ._term_tables import (
     GO_ID,
     Finder,
@@ -153,6 +154,9 @@ def from_table(columns: list[Column], name: str, find: Finder, only_go: bool = F
         raise InputError(f"{name} has no rows.")
     notes: list[str] = []
     genes, split_genes = gene_column(columns, find, notes)
+    if ticks := _ticked([column for column in columns if column is not genes]):
+        sets = _sets(genes.parts(split_genes), ticks, np.zeros(len(genes.codes), dtype=bool))
+        return replace(sets, warnings=[f"In {name}, took {note}." for note in notes])
     terms, split = term_columns(
         columns, genes, split_genes is not whole, name, [] if only_go else notes
     )
@@ -162,6 +166,17 @@ def from_table(columns: list[Column], name: str, find: Finder, only_go: bool = F
     sets.descriptions = names_of_terms(others, terms[0], split) if len(terms) == 1 else {}
     sets.warnings += [f"In {name}, took {note}." for note in notes] + _left_out(negated, name)
     return sets
+
+
+def _ticked(columns: list[Column]) -> list[tuple[list[str], csr_array]]:
+    """The set of each column, if all of them say yes or no under a set's name."""
+    if not all(c.heading and set(map(plain, c.sample)) <= YES | NO for c in columns):
+        return []
+
+    def ticks(column: Column) -> tuple[list[str], csr_array]:
+        return column.parts(lambda cell: [column.heading] * (plain(cell) in YES))
+
+    return list(map(ticks, columns))
 
 
 def _sets(

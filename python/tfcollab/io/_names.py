@@ -11,6 +11,7 @@ from .._base.errors import InputError
 from .._base.wording import some
 
 MISSING = ["", "na", "n/a", "nan", "null", "none", "#n/a", "<na>"]
+YES, NO = {"yes", "y", "true", "t", "1", "x"}, {"no", "n", "false", "f", "0"}
 THOUSANDS = re.compile(r"-?[1-9]\d{0,2}(,\d{3})+(\.\d+)?")
 
 # What HTSeq and STAR count besides genes, and what people add in a spreadsheet.

@@ -27,11 +27,14 @@ _TERM_ID = r"[A-Za-z]+[:_-]?[A-Za-z]*-?\d{4,}"
 _TERM_IDS = re.compile(rf"{_TERM_ID}([,;| ]+{_TERM_ID})*[,;| ]*")
 _TERM_HEADING = re.compile(r".*(term|pathway|geneset|module|regulon)s?(id|name)?|set(name)?|gsname")
 _NUMBER = re.compile(r"[-+]?[\d.,]+(e[-+]?\d+)?", re.IGNORECASE)
+_NO_NAME = re.compile(
+    rf"{_NUMBER.pattern}|(?-i:[A-Z]+)[:_-]?\d{{3,}}|GO:.*|https?:.*", re.IGNORECASE
+)
 _NEGATED = re.compile(
     r"([a-z_]+\|)?NOT([ |_][a-z_ |]+)?"
     r"|(?i:(does )?not[ |_](involved|located|enables|part|act|contrib|coloc|ha[sv])[a-z_ ]*)"
 )
-_GENE_SEPARATOR = re.compile(r"\s*[,;|/]+\s*")
+_GENE_SEPARATOR = re.compile(r"[,;|/ ]+")
 
 
 def gene_column(columns: list[Column], find: Finder, notes: list[str]) -> tuple[Column, Splitter]:
@@ -164,9 +167,7 @@ def names_of_terms(columns: list[Column], terms: Column, split: Splitter) -> dic
     """From the first column that has a text of its own for each term."""
     alone = [found[0] if len(found := split(cell)) == 1 else "" for cell in terms.cells]
     for column in columns:
-        if column is terms or column.mostly(_NUMBER.fullmatch) or column.mostly(GO_ID.search):
-            continue
-        if terms.decides(column):
+        if not column.mostly(_NO_NAME.fullmatch) and terms.decides(column):
             pairs = zip(*terms.pairs(column), strict=True)
             named = [(alone[a], column.cells[b]) for a, b in pairs if alone[a] and column.filled[b]]
             names = dict(sorted(named, reverse=True))

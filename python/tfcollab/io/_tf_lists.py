@@ -16,7 +16,7 @@ from .._base.errors import InputError
 from .._base.matrix import text_ids
 from .._base.wording import count, some
 from ._delimited import split
-from ._names import MISSING, describes_genes, numbers_rows, plain
+from ._names import MISSING, NO, YES, describes_genes, numbers_rows, plain
 from ._tables import as_text, heading_row, read_rows, table_of, with_index
 
 _TARGET_HEADING = re.compile(r"(target|regulated)(gene)?s?(id|name|symbol)?")
@@ -26,7 +26,6 @@ _FLAG_HEADING = re.compile(
     rf"(gene)?(is)?(?P<no>no[nt]?)?(a|known|curated)?{_TF}(gene|flag|status)?"
 )
 _FAMILY_HEADING = re.compile(rf"{_TF}(family|class|type)(name)?")
-_YES, _NO = {"yes", "y", "true", "t", "1", "x"}, {"no", "n", "false", "f", "0"}
 _BLANK = set(map(plain, MISSING))
 _REGULATES = r"(?!no).*(tf|factor|regulator|chromatin).*|tr"
 
@@ -77,7 +76,7 @@ def _only_tfs(table: pd.DataFrame) -> TfList:
     for name in table.columns if table.shape[1] > 1 else ():
         kinds = table[name].unique()
         words = table[name].map({kind: plain(kind.removesuffix(".0")) for kind in kinds})
-        yes, no, blank = words.isin(_YES), words.isin(_NO), words.isin(_BLANK)
+        yes, no, blank = words.isin(YES), words.isin(NO), words.isin(_BLANK)
         answers = (yes | no | blank).mean() > 0.8 and (yes | no).any()
         if answers and (heading := _FLAG_HEADING.fullmatch(plain(name))):
             flags[name] = ~yes if heading["no"] else ~(no | blank)
@@ -126,12 +125,13 @@ def _tf_file(path: Path) -> pd.DataFrame:
         return table
     # Spaces may lie within an id, before a remark, or between columns.
     lines = table.iloc[:, 0].tolist()
+    if " " not in "".join(lines):
+        return table
     words = [split(line, " ") for line in lines]
     if len({len(row) for row in words[1:]}) == 1 and len(words[-1]) > 1:
         table = table_of(words, heading_row(words))
         return table.assign(line=lines[len(lines) - len(table) :])
-    firsts = [row[0] for row in words]
-    return table if firsts == lines else table.assign(word=firsts)
+    return table.assign(word=[row[0] for row in words])
 
 
 def _without_row_numbers(table: pd.DataFrame) -> pd.DataFrame:
