@@ -71,7 +71,7 @@ class GeneNames:
         """Names for genes. One becomes the symbol of a gene that has none, and the rest aliases."""
         named = [pair for pair in pairs if pair[1] not in _NO_NAME]
         if as_symbols:
-            new, several = dict(named), defaultdict(set)
+            new, several = dict(named), defaultdict[str, set[str]](set)
             for gene, name in named:
                 if new[gene] != name:
                     several[gene] |= {name, new[gene]}
