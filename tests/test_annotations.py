@@ -203,6 +203,10 @@ def test_samples_may_be_named_with_the_words_of_statistics():
     assert list(prepare(COUNTS.set_axis(names, axis=1)).expression) == names
 
 
+def test_an_id_with_a_line_break_is_a_gene():
+    assert "AT1G99\nnote" in prepare(COUNTS.rename({GENES[-1]: "AT1G99\nnote"})).matrix.genes
+
+
 def test_the_results_of_a_test_are_no_matrix():
     table = beside(FPKM.iloc[:, :2], {"log2(fold_change)": T, "test_stat": T, "q_value": P})
     with pytest.raises(tfc.InputError, match=r"too few samples.*test_stat"):

@@ -66,6 +66,8 @@ DIALECTS = {
     "row numbers": FRAME.rename_axis("gene").reset_index().to_csv(),
     "R's row numbers": FRAME.rename_axis("gene").reset_index().to_csv(index_label=False),
     "ids last": FRAME.assign(gene=GENES).to_csv(index=False),
+    "ids last, after a family": annotated(family="bZIP").assign(gene_id=GENES).to_csv(index=False),
+    "semicolons in notes": FRAME.assign(note="a;b").to_csv().replace("note", "n;b"),
     "empty first column": "".join(f"\t{row}" for row in [HEADER, *ROWS]),
     "CRLF": TSV.replace("\n", "\r\n"),
     "CR": TSV.replace("\n", "\r"),

@@ -91,7 +91,9 @@ def _check_one_scale(
     counts = seen & (glance.whole == 1) & (glance.top > 3) & (glance.negative == 0)
     fractions = seen & (glance.whole < 0.5)
     high = counts | (fractions & (glance.top > 2 * LARGEST_LOGGED))
-    if not high.any():
+    # Single cells say little one by one, and scaling leaves some of them whole by chance.
+    least = max(1, len(names) // 10) if np.median(glance.filled) < 0.5 else 1
+    if high.sum() < least:
         return
     # A shallow sample is low too, but keeps the long tail that a logarithm takes away.
     short = glance.tail < min(np.median(glance.tail[high]) ** 0.65, LONGEST_LOGGED_TAIL)
@@ -103,14 +105,14 @@ def _check_one_scale(
         logged[logged] = (matrix.values[:, columns[logged]] > LARGEST_LOGGED).sum(
             axis=0
         ) <= _MOST_STRAYS
-    if logged.any():
+    if logged.sum() >= least:
         raise InputError(
             f"{name} mixes scales: {some(names[logged], 3)} look logged, and "
             f"{some(names[high], 3)} do not. Give all samples on one scale, choose some with the "
             f"option columns, {_SETTLE}."
         )
     rates = seen & (glance.whole < 0.2)
-    if counts.sum() < 2 or not rates.any():
+    if counts.sum() < max(2, least) or rates.sum() < least:
         return
     mixed = (
         f"{some(names[counts], 3)} hold counts, and {some(names[rates], 3)} fractions such as CPM "

@@ -31,14 +31,15 @@ def delimiter_of(lines: Sequence[str], *, spaces: bool = True) -> str:
     """What parts the fields of these typical lines. Spaces come last, since names hold them too."""
     lines = [re.sub(r'"[^"]*"', "q", line) for line in lines]
 
-    def evenness(mark: str) -> tuple[int, int]:
-        """How many lines hold the mark, and how many hold it equally often."""
+    def evenness(mark: str) -> tuple[int, int, int]:
+        """How many lines hold the mark, how many hold it equally often, and how often that is."""
         counts = Counter(line.count(mark) for line in lines if mark in line)
-        return counts.total(), max(counts.values(), default=0)
+        often, alike = (counts.most_common(1) or [(0, 0)])[0]
+        # Between semicolons, every field can have a decimal comma.
+        return counts.total(), alike, often - (mark == ",")
 
     if spaces and 2 * sum(bool(_SPACED_VALUES.search(line[-200:])) for line in lines) > len(lines):
         return " "
-    # Semicolons are what spreadsheets use when commas mark decimals, so they win a tie.
     marks = ["\t", max(";,", key=evenness), *" " * spaces]
     return next((mark for mark in marks if 2 * evenness(mark)[0] >= len(lines)), "\t")
 

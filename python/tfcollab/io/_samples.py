@@ -85,8 +85,9 @@ def samples_only(source: Source, in_sheet: Flags, journal: Journal) -> Source:
             f"{source.name}: {some(names[unclear])} may not be expression: the values are not "
             f"like those of {some(names[trusted & ~values.foreign], 3)}. {_CHOOSE}."
         )
-    # Among ratios, nothing but its name tells a statistic from a sample.
-    unproven = unlike & ~in_sheet & (summary | ~(numbered | values.related | position))
+    # Values cannot tell a fold change among ratios, or a spread among FPKM, from a sample.
+    counted = values.related & (glance.whole == 1)
+    unproven = unlike & ~in_sheet & (summary | ~(numbered | counted | position))
     lone = values.unrelated & (~series | (4 * values.unrelated.sum() < len(names)))
     apart = (odd | lone | unproven) & ~values.empty & ~out
     if apart.any() and len(glance.values) >= _LEAST_ROWS:
@@ -171,7 +172,7 @@ def _judge(glance: Glance, trusted: Flags, named: Flags | bool = False) -> _Valu
         impossible=below_zero | (huge & (flat | like_ids | (not unlogged))),
         related=related,
         unrelated=has_levels & (not centred) & (agreement < 0.3 * best),
-        empty=(glance.filled < filled / 2) & ~huge | shallow,
+        empty=shallow | (glance.filled < filled / 2) | (~full & (filled < 0.5) & ~below_zero),
     )
 
 

@@ -30,6 +30,10 @@ def _could_be_ids(cells: pd.Index) -> bool:
     return 2 * cells.nunique() > len(cells) > 2 * sum(cell.count(" ") > 1 for cell in cells)
 
 
+def _is_label(name: str, cells: pd.Index) -> bool:
+    return names_symbols(name) or not (names_ids(name) or _could_be_ids(cells))
+
+
 @dataclass(frozen=True, eq=False)
 class Source:
     """A matrix with whatever came along with it. Ids may still repeat.
@@ -96,8 +100,8 @@ class Source:
         info = info[others]
         if choices and numbers_rows(matrix.genes.name, matrix.genes.tolist()):
             matrix, info = replace(matrix, genes=texts[choices[0]]), info.drop(columns=choices[0])
-        elif names_symbols(key := str(matrix.genes.name)) and not matrix.genes.is_unique:
-            # Two loci can share a symbol, so ids that tell them apart are the better key.
+        elif not matrix.genes.is_unique and _is_label(key := str(matrix.genes.name), matrix.genes):
+            # Loci can share a symbol or a family, so ids that tell them apart are the better key.
             for column in filter(names_loci, others):
                 if texts[column].is_unique and "" not in texts[column]:
                     info = info.drop(columns=column).assign(**{key: matrix.genes})

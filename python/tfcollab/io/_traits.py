@@ -37,9 +37,8 @@ def genes_only(source: Source, tfs: Collection[str], turned: bool, journal: Jour
         forms = Counter(shapes := list(map(shape, ids)))
         plain += [name for name, form in zip(ids, shapes, strict=True) if forms[form] == 1]
     suspects = set(plain).difference(tfs)
-    if not suspects:
+    if not suspects or not len(rows := np.flatnonzero(matrix.genes.isin(suspects))):
         return source
-    rows = np.flatnonzero(matrix.genes.isin(suspects))
     names = matrix.genes[rows]
     stand_out = coded and len(rows) <= min(_MOST_TRAITS, len(ids) // 8)
     worded = np.array([bool(_WORDS.fullmatch(name)) for name in names])
