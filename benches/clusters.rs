@@ -25,7 +25,7 @@ fn lists(tfs: usize, genes: u32, reach: f64) -> TopGenes {
         all.extend(list);
     }
     let offsets = (0..=tfs).map(|tf| tf * K).collect();
-    TopGenes { k: K, offsets, scores: vec![1.0; all.len()], genes: all }
+    TopGenes { k: K, offsets, scores: vec![1.0; all.len()], genes: all, reliability: vec![] }
 }
 
 fn clusters(criterion: &mut Criterion) {

@@ -3,7 +3,8 @@
 //! This is the core of the `tfcollab` Python package, and needs no Python. [`analyse`] is the whole
 //! method: it runs a [`Pipeline`], and says how far each cluster can be believed. The stages are:
 //!
-//! 1. [`Whitening`] weakens what many samples share. The published method leaves this out.
+//! 1. [`Whitening`] weakens what many samples share. The published method leaves this out, and single
+//!    cells take [`Profiles::Components`] instead.
 //! 2. [`Search::top_genes`] lists each TF's most associated genes in any [`Rows`], by a [`Measure`].
 //! 3. A [`Network`] weighs each pair of TFs by the genes that their lists share, as [`Links`] says.
 //! 4. [`decompose`] grows clusters in that network, by an [`Algorithm`].
@@ -22,6 +23,7 @@
 #![deny(unsafe_code)]
 
 mod clusters;
+mod components;
 mod error;
 mod expression;
 mod measures;
@@ -46,7 +48,7 @@ pub use monitor::Monitor;
 pub use motifs::{Motif, Promoters, motif_targets};
 pub use network::{Edges, Links, Network};
 pub use pipeline::{Found, Grouping, Pipeline, Profiles};
-pub use rows::{Rows, Selection, SparseRows};
+pub use rows::{Nonzeros, Rows, Selection, SparseRows};
 pub use search::{Search, TopGenes};
 pub use simd::Instructions;
 pub use stats::{

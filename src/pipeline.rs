@@ -1,8 +1,11 @@
 //! The chain from expression to clusters. The real search, null copies and halves all follow it.
 
+use std::sync::Arc;
+
 use ndarray::Array2;
 
 use crate::clusters::describe;
+use crate::components::Space;
 use crate::{
     Cluster, ClusterOptions, Error, Expression, Levels, Links, Measure, Monitor, Network, Result,
     Rows, Search, TopGenes, Whitening, decompose,
@@ -15,6 +18,9 @@ pub enum Profiles {
     Prepared,
     /// Their [`Whitening`].
     Whitened,
+    /// For single cells: their correlations with the components that stand out from noise. These
+    /// have a score of their own, which takes the place of the measure.
+    Components,
 }
 
 /// A caller's own way from a network to groups of TFs that do not overlap.
@@ -61,6 +67,11 @@ impl Default for Pipeline<'_> {
 }
 
 impl Pipeline<'_> {
+    /// The method for single cells.
+    pub fn components() -> Self {
+        Self { profiles: Profiles::Components, ..Self::default() }
+    }
+
     /// The papers' method, with one of their measures.
     pub fn published(measure: Measure) -> Self {
         Self {
@@ -87,6 +98,10 @@ impl Pipeline<'_> {
         monitor: &Monitor,
     ) -> Result<TopGenes> {
         self.search.setup_for_lists(expression.matrix, tfs)?;
+        if self.profiles == Profiles::Components {
+            let space = self.space(expression, tfs, &monitor.part(0.9))?;
+            return space.top_genes(&self.search, (space.loadings.view(), 1.0), &monitor.part(0.1));
+        }
         let share = self.share_of_profiles(expression);
         let profiles = self.profiles(expression, &monitor.part(share))?;
         self.search.top_genes(profiles, tfs, &monitor.part(1.0 - share))
@@ -102,32 +117,48 @@ impl Pipeline<'_> {
         if self.profiles == Profiles::Prepared {
             return self.search.associate(tfs, genes.matrix, monitor);
         }
-        let whitening = genes.whitening(self.search.instructions, &monitor.part(0.4));
-        let whitening = whitening.map_err(|error| match error {
+        let after_tfs = |error| match error {
             Error::NotFinite { row, column } => {
                 Error::NotFinite { row: tfs.size().0 + row, column }
             }
             other => other,
-        })?;
+        };
+        if self.profiles == Profiles::Components {
+            let space = self.space(genes, &[], &monitor.part(0.9)).map_err(after_tfs)?;
+            return Ok(space.associate(space.of_others(tfs, &monitor.part(0.1))?.view()));
+        }
+        let whitening =
+            genes.whitening(self.search.instructions, &monitor.part(0.4)).map_err(after_tfs)?;
         let tfs = whitening.of_others(tfs, &monitor.part(0.1))?;
         self.search.associate(&tfs, whitening, &monitor.part(0.5))
     }
 
-    /// At most, for the profiles of a matrix of this size.
-    pub fn bytes_for_profiles(&self, size: (usize, usize)) -> usize {
+    /// At most, for the profiles of a matrix of this size, with so many values that are not zero.
+    pub fn bytes_for_profiles(&self, size: (usize, usize), values: usize) -> usize {
         match self.profiles {
             Profiles::Prepared => 0,
             Profiles::Whitened => Whitening::bytes_needed(size),
+            Profiles::Components => Space::bytes_needed(size, values),
         }
     }
 
+    pub(crate) fn space(
+        &self,
+        expression: &Expression,
+        tfs: &[usize],
+        monitor: &Monitor,
+    ) -> Result<Arc<Space>> {
+        expression.space(tfs, self.search.instructions, monitor)
+    }
+
+    /// What the measure is applied to, or the components are taken from.
     pub(crate) fn profiles<'e>(
         &self,
         expression: &'e Expression,
         monitor: &Monitor,
     ) -> Result<&'e dyn Rows> {
         Ok(match self.profiles {
-            Profiles::Prepared => expression.matrix,
+            Profiles::Prepared | Profiles::Components => expression.matrix,
             Profiles::Whitened => expression.whitening(self.search.instructions, monitor)?,
         })
     }
@@ -155,7 +186,8 @@ impl Pipeline<'_> {
             tfs,
             keep_shared,
             &monitor.part(0.5),
-        )?;
+        )?
+        .discounted(&top.reliability)?;
         let levels = match pass {
             Pass::Null(levels) => *levels,
             Pass::Real | Pass::Half => Levels::of(&network, &self.clustering),

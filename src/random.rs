@@ -10,6 +10,8 @@ pub(crate) enum Purpose {
     NullRest,
     Split,
     Axes,
+    Runs,
+    Folds,
 }
 
 /// SplitMix64 (Steele et al. 2014).
@@ -29,9 +31,12 @@ impl Random {
 
     pub fn shuffle<T>(&mut self, items: &mut [T]) {
         for last in (1..items.len()).rev() {
-            let chosen = (u128::from(self.next()) * (last as u128 + 1)) >> 64;
-            items.swap(last, chosen as usize);
+            items.swap(last, self.below(last + 1));
         }
+    }
+
+    pub fn below(&mut self, end: usize) -> usize {
+        ((u128::from(self.next()) * end as u128) >> 64) as usize
     }
 
     /// 1 or −1.

@@ -7,6 +7,9 @@ use ndarray::{ArrayBase, Data, Ix2};
 use crate::Result;
 use crate::error::require;
 
+/// Gives the values of a row that are not zero, each after its column, in any order.
+pub type Nonzeros<'a> = Box<dyn Fn(usize) -> Vec<(u32, f64)> + Sync + 'a>;
+
 /// A matrix of genes (rows) by samples (columns).
 pub trait Rows: Sync {
     /// The numbers of rows and of columns.
@@ -20,6 +23,20 @@ pub trait Rows: Sync {
         let values = &self.values(row)[..];
         columns.iter().map(|&column| values[column]).collect()
     }
+
+    /// A reader that, for a sparse matrix, spends no time on the zeros.
+    fn nonzeros(&self) -> Nonzeros<'_> {
+        Box::new(|row| without_zeros(&self.values(row)))
+    }
+
+    /// At most so many values are not zero.
+    fn stored(&self) -> usize {
+        self.size().0 * self.size().1
+    }
+}
+
+fn without_zeros(values: &[f64]) -> Vec<(u32, f64)> {
+    (0..).zip(values.iter().copied()).filter(|&(_, value)| value != 0.0).collect()
 }
 
 impl<S: Data<Elem = f64> + Sync> Rows for ArrayBase<S, Ix2> {
@@ -73,6 +90,21 @@ impl Rows for SparseRows<'_> {
         }
         dense.into()
     }
+
+    fn nonzeros(&self) -> Nonzeros<'_> {
+        Box::new(|row| {
+            let span = self.offsets[row]..self.offsets[row + 1];
+            let (columns, values) = (&self.columns[span.clone()], &self.values[span]);
+            match columns.is_sorted_by(|a, b| a < b) && !values.contains(&0.0) {
+                true => columns.iter().copied().zip(values.iter().copied()).collect(),
+                false => without_zeros(&self.values(row)),
+            }
+        })
+    }
+
+    fn stored(&self) -> usize {
+        self.values.len()
+    }
 }
 
 /// Some rows and columns of another matrix, in a chosen order and without a copy.
@@ -112,5 +144,28 @@ impl Rows for Selection<'_> {
             Some(columns) => self.matrix.values_in(row, columns).into(),
             None => self.matrix.values(row),
         }
+    }
+
+    fn nonzeros(&self) -> Nonzeros<'_> {
+        const LEFT_OUT: u32 = u32::MAX;
+        let mut places = vec![LEFT_OUT; self.matrix.size().1];
+        for (place, &column) in (0..).zip(self.columns.unwrap_or_default()) {
+            if std::mem::replace(&mut places[column], place) != LEFT_OUT {
+                return Box::new(|row| without_zeros(&self.values(row)));
+            }
+        }
+        let all = self.matrix.nonzeros();
+        Box::new(move |row| {
+            let mut values = all(self.rows.map_or(row, |rows| rows[row]));
+            if self.columns.is_some() {
+                values.iter_mut().for_each(|(column, _)| *column = places[*column as usize]);
+                values.retain(|&(place, _)| place != LEFT_OUT);
+            }
+            values
+        })
+    }
+
+    fn stored(&self) -> usize {
+        self.matrix.stored().min(self.size().0 * self.size().1)
     }
 }

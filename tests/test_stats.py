@@ -48,7 +48,9 @@ def test_the_design_of_the_samples_is_rarely_significant(published):
 
 @pytest.mark.parametrize(
     "option",
-    [*({"measure": m} for m in MEASURES), *({"algorithm": a} for a in ALGORITHMS)],
+    # The null of components is for cells, whose groups are what it is to find.
+    [{"measure": m} for m in MEASURES if m != "components"]
+    + [{"algorithm": a} for a in ALGORITHMS],
     ids=str,
 )
 def test_every_setting_tells_a_planted_cluster_from_noise(option):

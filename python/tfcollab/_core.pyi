@@ -53,6 +53,8 @@ MEASURES: list[str]
 """The papers' measures."""
 WHITENED: str
 """The name of the default method, which is taken wherever a measure is."""
+COMPONENTS: str
+"""That of the method for single cells."""
 LINKS: list[str]
 ALGORITHMS: list[str]
 
@@ -68,13 +70,18 @@ class Expression:
     def view(self) -> View: ...
     @property
     def is_whitened(self) -> bool: ...
+    @property
+    def components(self) -> int | None:
+        """How many stand out from noise, once a search among them has found that."""
 
 def usual_links(measure: str) -> str:
     """The links that go with a measure, and that the option ``links=None`` stands for."""
 
 def fewest_samples(measure: str) -> int: ...
-def bytes_to_list(tfs: int, size: tuple[int, int], options: _Options, threads: int) -> int: ...
-def bytes_to_associate(tfs: int, size: tuple[int, int], options: _Options) -> int: ...
+def bytes_to_list(
+    tfs: int, size: tuple[int, int], values: int, options: _Options, threads: int
+) -> int: ...
+def bytes_to_associate(tfs: int, size: tuple[int, int], values: int, options: _Options) -> int: ...
 def bytes_to_link(entries: int, edges: int) -> int: ...
 def bytes_to_cluster(tfs: int, edges: int, options: _Options) -> int: ...
 def expected_edges(offsets: NDArray[np.uintp], genes: NDArray[np.uint32]) -> int: ...
@@ -85,7 +92,9 @@ def top_genes(
     options: _Options,
     threads: int | None,
     on_progress: OnProgress | None,
-) -> _Lists: ...
+) -> tuple[*_Lists, _Floats | None]:
+    """The lists and, among components, each TF's reliability."""
+
 def associate(
     tfs: View,
     genes: Expression | View,
@@ -97,9 +106,9 @@ def associate(
 
 def link_tfs(
     k: int,
-    offsets: NDArray[np.uintp],
-    genes: NDArray[np.uint32],
+    lists: tuple[NDArray[np.uintp], NDArray[np.uint32]],
     tfs: NDArray[np.uintp],
+    reliability: _Floats | None,
     links: str,
     threads: int | None,
     on_progress: OnProgress | None,

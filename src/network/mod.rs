@@ -201,7 +201,33 @@ impl Network {
 
     /// Weighs every pair of TFs by ranked links. `tfs` are the rows whose lists `top` holds.
     pub fn from_ranks(top: &TopGenes, tfs: &[usize], monitor: &Monitor) -> Result<Self> {
-        Self::of_lists(Links::Ranked, top.k, (&top.offsets, &top.genes), tfs, true, monitor)
+        Self::of_lists(Links::Ranked, top.k, (&top.offsets, &top.genes), tfs, true, monitor)?
+            .discounted(&top.reliability)
+    }
+
+    /// With ranked links multiplied by the [`reliability`](TopGenes::reliability) of both TFs.
+    pub(crate) fn discounted(self, reliability: &[f64]) -> Result<Self> {
+        if reliability.is_empty() || self.links == Links::Counted {
+            return Ok(self);
+        }
+        require!(
+            reliability.len() == self.edges.tf_count()
+                && reliability.iter().all(|own| (0.0..=1.0).contains(own)),
+            "Each TF needs a reliability between 0 and 1."
+        );
+        let (mut edges, mut shared) = (Edges::empty(), self.shared.as_ref().map(|_| Vec::new()));
+        for tf in self.edges.tfs() {
+            for (at, (partner, weight)) in self.edges.span(tf).zip(self.edges.of(tf)) {
+                let both = reliability[tf as usize] * reliability[partner as usize];
+                if let weight @ 1.. = (f64::from(weight) * both + 0.5) as u16 {
+                    edges.partners.push(partner);
+                    edges.weights.push(weight);
+                    shared.iter_mut().zip(&self.shared).for_each(|(kept, all)| kept.push(all[at]));
+                }
+            }
+            edges.offsets.push(edges.partners.len());
+        }
+        Ok(Self { edges, shared, ..self })
     }
 
     /// Only ranked links look at `tfs` and `keep_shared`.

@@ -14,6 +14,8 @@ pub(super) struct View<'py> {
     values: Values<'py>,
     rows: Option<PyReadonlyArray1<'py, usize>>,
     columns: Option<PyReadonlyArray1<'py, usize>>,
+    batches: Option<PyReadonlyArray1<'py, usize>>,
+    zeros: Option<f64>,
 }
 
 #[derive(FromPyObject)]
@@ -68,6 +70,11 @@ impl Handle {
     fn is_whitened(&self) -> bool {
         self.derived.whitening.get().is_some()
     }
+
+    #[getter]
+    fn components(&self) -> Option<usize> {
+        self.derived.space.get().map(|space| space.components())
+    }
 }
 
 /// Lends `data`, a [`Handle`] or a bare [`View`], to `work`.
@@ -79,5 +86,7 @@ pub(super) fn with<T>(
         Ok(handle) => (handle.view.bind(data.py()), handle.derived.clone()),
         Err(_) => (data, Arc::default()),
     };
-    view.extract::<View>()?.with(|matrix| work(&Expression { matrix, derived }))
+    let view = view.extract::<View>()?;
+    let batches = view.batches.as_ref().map(|labels| labels.as_slice()).transpose()?;
+    view.with(|matrix| work(&Expression { matrix, derived, batches, zeros: view.zeros }))
 }

@@ -23,16 +23,19 @@ pub(super) fn arrays(py: Python<'_>, network: Network) -> Arrays<'_> {
 #[pyfunction]
 fn link_tfs<'py>(
     k: usize,
-    offsets: PyReadonlyArray1<'py, usize>,
-    genes: PyReadonlyArray1<'py, u32>,
+    lists: (PyReadonlyArray1<'py, usize>, PyReadonlyArray1<'py, u32>),
     tfs: PyReadonlyArray1<'py, usize>,
+    reliability: Option<PyReadonlyArray1<'py, f64>>,
     links: &str,
     threads: Option<usize>,
     report: Option<Py<PyAny>>,
 ) -> PyResult<Arrays<'py>> {
     let (py, links) = (tfs.py(), links.parse()?);
-    let (lists, tfs) = ((offsets.as_slice()?, genes.as_slice()?), tfs.as_slice()?);
-    let link = |monitor: &_| Network::of_lists(links, k, lists, tfs, true, monitor);
+    let (lists, tfs) = ((lists.0.as_slice()?, lists.1.as_slice()?), tfs.as_slice()?);
+    let reliability = reliability.map_or_else(Vec::new, |own| own.as_array().to_vec());
+    let link = |monitor: &_| {
+        Network::of_lists(links, k, lists, tfs, true, monitor)?.discounted(&reliability)
+    };
     Ok(arrays(py, job::run(py, threads, report, link)?))
 }
 

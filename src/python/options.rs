@@ -13,14 +13,15 @@ fn get<'py, T: FromPyObjectOwned<'py>>(options: &Options<'py>, name: &str) -> Py
     options.as_any().get_item(name)?.extract().map_err(Into::into)
 }
 
-/// Python names the default method as it does the papers' measures.
+/// Python names our own methods as it does the papers' measures.
 const WHITENED: &str = "whitened";
+const COMPONENTS: &str = "components";
 
 pub(super) fn method(measure: &str) -> PyResult<Pipeline<'static>> {
-    Ok(if measure == WHITENED {
-        Pipeline::default()
-    } else {
-        Pipeline::published(measure.parse()?)
+    Ok(match measure {
+        WHITENED => Pipeline::default(),
+        COMPONENTS => Pipeline::components(),
+        _ => Pipeline::published(measure.parse()?),
     })
 }
 
@@ -121,6 +122,7 @@ pub(super) fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("MAX_K", Search::MAX_K)?;
     module.add("MEASURES", Measure::ALL.map(Measure::name))?;
     module.add("WHITENED", WHITENED)?;
+    module.add("COMPONENTS", COMPONENTS)?;
     module.add("LINKS", Links::ALL.map(Links::name))?;
     module.add_function(wrap_pyfunction!(usual_links, module)?)?;
     module.add("ALGORITHMS", Algorithm::ALL.map(Algorithm::name))?;

@@ -147,7 +147,8 @@ fn combine_repeats<'py>(
         clusters.1.as_slice()?.iter().zip(clusters.2.as_slice()?).map(cluster).collect();
     let outcomes = outcomes.into_iter().map(Outcome::from).collect();
     let Assessment { significance, stability } = subject.with(|assessor| {
-        let top = TopGenes { k: assessor.pipeline.search.k, offsets, genes, scores };
+        let top =
+            TopGenes { k: assessor.pipeline.search.k, offsets, genes, scores, reliability: vec![] };
         job::run(py, threads, None, |monitor| assessor.combine(&top, &clusters, outcomes, monitor))
     })?;
 

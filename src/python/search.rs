@@ -6,12 +6,20 @@ use super::job;
 use super::options::{self, Options};
 use crate::{Instructions, TopGenes};
 
-/// The offsets, genes and scores of [`TopGenes`].
+type Array<'py, T> = Bound<'py, PyArray1<T>>;
+
+/// The offsets, genes, scores and reliability of [`TopGenes`].
 pub(super) type Lists<'py> =
-    (Bound<'py, PyArray1<usize>>, Bound<'py, PyArray1<u32>>, Bound<'py, PyArray1<f64>>);
+    (Array<'py, usize>, Array<'py, u32>, Array<'py, f64>, Option<Array<'py, f64>>);
 
 pub(super) fn lists(py: Python<'_>, top: TopGenes) -> Lists<'_> {
-    (top.offsets.into_pyarray(py), top.genes.into_pyarray(py), top.scores.into_pyarray(py))
+    let reliability = (!top.reliability.is_empty()).then(|| top.reliability.into_pyarray(py));
+    (
+        top.offsets.into_pyarray(py),
+        top.genes.into_pyarray(py),
+        top.scores.into_pyarray(py),
+        reliability,
+    )
 }
 
 #[pyfunction]
@@ -52,17 +60,24 @@ fn associate<'py>(
 fn bytes_to_list(
     tfs: usize,
     size: (usize, usize),
+    values: usize,
     options: Options<'_>,
     threads: usize,
 ) -> PyResult<usize> {
     let pipeline = options::listing(&options)?;
-    Ok(pipeline.bytes_for_profiles(size) + pipeline.search.bytes_to_list(tfs, size, threads)?)
+    Ok(pipeline.bytes_for_profiles(size, values)
+        + pipeline.search.bytes_to_list(tfs, size, threads)?)
 }
 
 #[pyfunction]
-fn bytes_to_associate(tfs: usize, size: (usize, usize), options: Options<'_>) -> PyResult<usize> {
+fn bytes_to_associate(
+    tfs: usize,
+    size: (usize, usize),
+    values: usize,
+    options: Options<'_>,
+) -> PyResult<usize> {
     let pipeline = options::scoring(&options)?;
-    let profiles = pipeline.bytes_for_profiles((tfs + size.0, size.1));
+    let profiles = pipeline.bytes_for_profiles((tfs + size.0, size.1), values);
     Ok(profiles + pipeline.search.bytes_to_associate(tfs, size)?)
 }
 

@@ -91,6 +91,7 @@ pub(super) fn collect(k: usize, lists: &mut [List]) -> TopGenes {
         offsets: vec![0],
         genes: Vec::with_capacity(total),
         scores: Vec::with_capacity(total),
+        reliability: Vec::new(),
     };
     for list in lists {
         let entries = std::mem::take(&mut list.entries);

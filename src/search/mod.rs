@@ -28,6 +28,9 @@ pub struct TopGenes {
     /// Row numbers in the matrix that was searched.
     pub genes: Vec<u32>,
     pub scores: Vec<f64>,
+    /// From 0 to 1 for each TF, which ranked links are multiplied by. Empty unless the search was
+    /// among components, where it says how far the TF's loadings stand out from noise.
+    pub reliability: Vec<f64>,
 }
 
 impl TopGenes {

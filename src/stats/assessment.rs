@@ -1,8 +1,8 @@
 //! From the outcomes of repeats to q-values, stability and support.
 
-use super::{Assessor, Outcome, Plan, StatsOptions};
+use super::{Assessor, Outcome, Plan, StatsOptions, cells};
 use crate::error::require;
-use crate::{Cluster, Expression, Found, Monitor, Pipeline, Result, Rows, TopGenes};
+use crate::{Cluster, Expression, Found, Monitor, Pipeline, Profiles, Result, Rows, TopGenes};
 
 /// How far the clusters can be believed. A part is missing if none of its repeats were made.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -14,7 +14,8 @@ pub struct Assessment {
 /// Whether each cluster is tighter than the design of the samples explains.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Significance {
-    /// Each cluster's mean weight, times the mean whitened correlation on its members' lists.
+    /// Each cluster's mean weight, times the mean whitened correlation on its members' lists. Among
+    /// components, the mean score takes the place of that.
     pub statistics: Vec<f64>,
     pub q_values: Vec<f64>,
     /// Every cluster of every null copy.
@@ -94,7 +95,10 @@ impl Assessor<'_> {
             }
         }
         let significance = (copies > 0).then(|| {
-            let statistics = self.statistics(top, clusters, None, monitor)?;
+            let statistics = match self.pipeline.profiles {
+                Profiles::Components => cells::statistics(top, clusters),
+                _ => self.statistics(top, clusters, None, monitor)?,
+            };
             let null: Vec<f64> = null_clusters.iter().map(|cluster| cluster.statistic).collect();
             let q_values = q_values(&statistics, &null, copies)?;
             let null_weight_counts = counts.iter().map(|&sum| sum as f64 / copies as f64).collect();

@@ -4,7 +4,7 @@ use crate::Result;
 use crate::error::require;
 use crate::random::{Purpose, Random};
 
-/// The sets of samples that stay together, in the order of their first samples.
+/// The sets of samples that stay together.
 pub(super) struct Units(Vec<Vec<usize>>);
 
 impl Units {
@@ -24,15 +24,34 @@ impl Units {
 
     /// The rising samples of a half. Halves 2s and 2s + 1 are the sides of split s.
     pub fn half(&self, seed: u64, number: u32) -> Vec<usize> {
-        let mut units: Vec<_> = self.0.iter().collect();
-        Random::new(Purpose::Split, &[seed, u64::from(number / 2)]).shuffle(&mut units);
-        let mut sides = [Vec::new(), Vec::new()];
+        let random = Random::new(Purpose::Split, &[seed, u64::from(number / 2)]);
+        self.dealt(random, 2).swap_remove(number as usize % 2)
+    }
+
+    /// Which of the sets that half holds.
+    pub fn sets_in_half(&self, seed: u64, number: u32) -> Vec<usize> {
+        let half = self.half(seed, number);
+        (0..self.0.len()).filter(|&at| half.binary_search(&self.0[at][0]).is_ok()).collect()
+    }
+
+    pub fn sets(&self) -> &[Vec<usize>] {
+        &self.0
+    }
+
+    /// Joined at random into at most so many sets.
+    pub fn folded(&self, seed: u64, most: usize) -> Self {
+        Self(self.dealt(Random::new(Purpose::Folds, &[seed]), most.min(self.0.len())))
+    }
+
+    /// The rising samples of so many piles. In a random order, each unit joins the smallest.
+    fn dealt(&self, mut random: Random, piles: usize) -> Vec<Vec<usize>> {
+        let (mut units, mut piles) = (Vec::from_iter(&self.0), vec![Vec::new(); piles]);
+        random.shuffle(&mut units);
         for unit in units {
-            sides[usize::from(sides[1].len() < sides[0].len())].extend(unit);
+            piles.iter_mut().min_by_key(|pile| pile.len()).expect("there are piles").extend(unit);
         }
-        let mut half = std::mem::take(&mut sides[number as usize % 2]);
-        half.sort_unstable();
-        half
+        piles.iter_mut().for_each(|pile| pile.sort_unstable());
+        piles
     }
 
     /// Each unit joins the smaller side, so the sides differ by at most the largest unit.

@@ -2,6 +2,7 @@
 
 mod assessment;
 mod bands;
+mod cells;
 mod copies;
 mod halves;
 mod plan;

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::Assessor;
 use super::halves::Units;
-use crate::{Monitor, Result, Rows};
+use crate::{Monitor, Profiles, Result, Rows};
 
 /// With fewer samples the test finds no planted cluster, so all that it calls would be false.
 const FEWEST_SAMPLES: usize = 8;
@@ -48,8 +48,7 @@ impl Assessor<'_> {
     /// Reads the matrix at most once, and does not whiten it.
     pub fn plan(&self, monitor: &Monitor) -> Result<Plan> {
         let StatsOptions { permutations, resamples, .. } = *self.options;
-        let why_no_q =
-            if permutations > 0 { why_no_test(self.expression.matrix, monitor)? } else { None };
+        let why_no_q = if permutations > 0 { self.why_no_test(monitor)? } else { None };
         let why_no_stability = if resamples > 0 { self.why_no_halves()? } else { None };
         let nulls = (0..permutations).map(Repeat::Null).filter(|_| why_no_q.is_none());
         let halves = (0..resamples).map(Repeat::Half).filter(|_| why_no_stability.is_none());
@@ -72,26 +71,30 @@ impl Assessor<'_> {
             )
         }))
     }
-}
 
-fn why_no_test(matrix: &dyn Rows, monitor: &Monitor) -> Result<Option<String>> {
-    let samples = matrix.size().1;
-    if samples < FEWEST_SAMPLES {
-        return Ok(Some(format!(
-            "The q-values are left empty: {samples} samples are too few to tell a real cluster \
+    fn why_no_test(&self, monitor: &Monitor) -> Result<Option<String>> {
+        let matrix = self.expression.matrix;
+        let samples = matrix.size().1;
+        if samples < FEWEST_SAMPLES {
+            return Ok(Some(format!(
+                "The q-values are left empty: {samples} samples are too few to tell a real cluster \
              from chance. The test needs at least {FEWEST_SAMPLES}."
-        )));
-    }
-    let zeros = share_at_minimum(matrix, monitor)?;
-    Ok((zeros > MOST_ZEROS).then(|| {
+            )));
+        }
+        if self.pipeline.profiles == Profiles::Components {
+            return Ok(None);
+        }
+        let zeros = self.expression.zeros.map_or_else(|| share_at_minimum(matrix, monitor), Ok)?;
+        Ok((zeros > MOST_ZEROS).then(|| {
         format!(
             "The q-values are left empty: {:.0}% of the values are zeros (or their gene's lowest \
-             value), and the test holds only up to {:.0}%. Pool cells, or leave out the genes \
-             that are seldom detected.",
+             value), and the test holds only up to {:.0}%. For single cells, use the measure \
+             components. Otherwise leave out the genes that are seldom detected.",
             (100.0 * zeros).ceil(),
             100.0 * MOST_ZEROS
         )
     }))
+    }
 }
 
 /// Among the rows that vary.

@@ -8,7 +8,8 @@ use super::copies::{Copied, Copier};
 use super::{Bands, NullCluster, Repeat, StatsOptions};
 use crate::pipeline::Pass;
 use crate::{
-    Cluster, Error, Expression, Levels, Monitor, Network, Pipeline, Result, Selection, Whitening,
+    Cluster, Error, Expression, Found, Levels, Monitor, Network, Pipeline, Profiles, Result,
+    Selection, Whitening,
 };
 
 /// Null copies that are searched together share the preparation of the genes, but take memory.
@@ -48,6 +49,25 @@ impl Outcome {
             Self::Half { number, .. } => Repeat::Half(number),
         }
     }
+
+    pub(super) fn of_null(number: u32, found: &Found, statistics: Vec<f64>) -> Self {
+        let brief = |(cluster, statistic): (&Cluster, f64)| NullCluster {
+            copy: number,
+            size: cluster.members.len(),
+            mean_weight: cluster.mean_weight,
+            statistic,
+        };
+        let clusters = found.clusters.iter().zip(statistics).map(brief).collect();
+        Self::Null { number, clusters, weight_counts: found.network.weight_counts() }
+    }
+
+    pub(super) fn of_half(number: u32, found: &Found) -> Self {
+        let mut labels = vec![0; found.network.edges().tf_count()];
+        for (label, cluster) in (1..).zip(&found.clusters) {
+            cluster.members.iter().for_each(|&tf| labels[tf as usize] = label);
+        }
+        Self::Half { number, labels }
+    }
 }
 
 impl Assessor<'_> {
@@ -59,6 +79,9 @@ impl Assessor<'_> {
         monitor: &Monitor,
     ) -> Result<Vec<Outcome>> {
         self.pipeline.search.setup_for_lists(self.expression.matrix, self.tfs)?;
+        if self.pipeline.profiles == Profiles::Components {
+            return self.repeat_on_components(repeats, levels, monitor);
+        }
         let (nulls, halves) = numbers(repeats);
         // In about the time of a half.
         let null_cost = 2 * nulls.len();
@@ -75,10 +98,13 @@ impl Assessor<'_> {
     /// At most, for these repeats on so many threads, if a network has about so many `edges`.
     /// What the expression holds already is not counted.
     pub fn bytes_needed(&self, repeats: &[Repeat], edges: usize, threads: usize) -> Result<usize> {
+        if self.pipeline.profiles == Profiles::Components {
+            return Ok(self.bytes_on_components(edges, threads));
+        }
         let ((nulls, halves), size) = (numbers(repeats), self.expression.matrix.size());
         let (derived, mut kept, mut passing) = (&self.expression.derived, 0, 0);
         if !halves.is_empty() {
-            kept = self.pipeline.bytes_for_profiles(size);
+            kept = self.pipeline.bytes_for_profiles(size, self.expression.matrix.stored());
             let lanes = self.lanes(self.bytes_for_half(threads)?, threads).min(halves.len());
             passing = lanes * (self.bytes_for_half(threads)? + self.bytes_to_cluster(edges));
         }
@@ -118,14 +144,7 @@ impl Assessor<'_> {
                 let found = self.pipeline.cluster(top, self.tfs, Pass::Null(levels), &monitor)?;
                 let statistics =
                     self.statistics(&found.top, &found.clusters, Some(&copy), &monitor)?;
-                let brief = |(cluster, statistic): (&Cluster, f64)| NullCluster {
-                    copy: number,
-                    size: cluster.members.len(),
-                    mean_weight: cluster.mean_weight,
-                    statistic,
-                };
-                let clusters = found.clusters.iter().zip(statistics).map(brief).collect();
-                Ok(Outcome::Null { number, clusters, weight_counts: found.network.weight_counts() })
+                Ok(Outcome::of_null(number, &found, statistics))
             })?);
         }
         Ok(outcomes)
@@ -151,11 +170,7 @@ impl Assessor<'_> {
                 let half = Selection::new(profiles, None, Some(&columns))?;
                 let top = self.pipeline.search.top_genes(&half, self.tfs, &monitor.part(0.9))?;
                 let found = self.pipeline.cluster(top, self.tfs, Pass::Half, &monitor.part(0.1))?;
-                let mut labels = vec![0; self.tfs.len()];
-                for (label, cluster) in (1..).zip(&found.clusters) {
-                    cluster.members.iter().for_each(|&tf| labels[tf as usize] = label);
-                }
-                Ok(Outcome::Half { number, labels })
+                Ok(Outcome::of_half(number, &found))
             },
         )
     }
@@ -180,14 +195,14 @@ impl Assessor<'_> {
         self.pipeline.search.bytes_to_list(self.tfs.len(), (genes, largest), threads)
     }
 
-    fn bytes_to_cluster(&self, edges: usize) -> usize {
+    pub(super) fn bytes_to_cluster(&self, edges: usize) -> usize {
         let (Pipeline { search, clustering, .. }, tfs) = (self.pipeline, self.tfs.len());
         let entries = tfs * search.k.min(self.expression.matrix.size().0);
         Network::bytes_needed(entries, edges).max(clustering.algorithm.bytes_needed(tfs, edges))
     }
 
     /// How many repeats run side by side, if each needs `bytes` beside a network of all pairs.
-    fn lanes(&self, bytes: usize, threads: usize) -> usize {
+    pub(super) fn lanes(&self, bytes: usize, threads: usize) -> usize {
         let each = bytes + self.bytes_to_cluster(self.tfs.len().pow(2) / 2);
         let most = if self.pipeline.grouping.is_some() { 1 } else { threads.max(1) };
         (BYTES_SIDE_BY_SIDE / each.max(1)).clamp(1, most)
@@ -208,7 +223,7 @@ fn numbers(repeats: &[Repeat]) -> (Vec<u32>, Vec<u32>) {
 
 /// Maps `items` in order, with at most `lanes` under way. A parallel iterator would set no such
 /// limit, as a thread that waits for its own subtasks starts further items.
-fn side_by_side<T: Send, R: Send>(
+pub(super) fn side_by_side<T: Send, R: Send>(
     items: Vec<T>,
     lanes: usize,
     work: impl Fn(T) -> Result<R> + Sync,

@@ -56,7 +56,7 @@ proptest! {
     ) {
         let genes: Vec<u32> = lists.iter().flatten().copied().collect();
         let offsets = (0..=lists.len()).map(|n| lists[..n].iter().map(|l| l.len()).sum()).collect();
-        let top = TopGenes { k: K, offsets, scores: vec![1.0; genes.len()], genes };
+        let top = TopGenes { k: K, offsets, scores: vec![1.0; genes.len()], genes, reliability: vec![] };
         let shared = |a: usize, b: usize| lists[a].intersection(&lists[b]).count() as u16;
         let counted = Network::from_top_genes(&top, &Monitor::default());
         prop_assert_eq!(counted, Ok(network(K, lists.len(), shared)));

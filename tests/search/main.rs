@@ -18,7 +18,13 @@ fn brute_force(search: Search, values: &Array2<f64>, tfs: &[usize]) -> TopGenes 
     let scores =
         search.associate(&values.select(Axis(0), tfs), values, &Monitor::default()).unwrap();
     let strength = |score: f64| if search.absolute { score.abs() } else { score };
-    let mut top = TopGenes { k: search.k, offsets: vec![0], genes: vec![], scores: vec![] };
+    let mut top = TopGenes {
+        k: search.k,
+        offsets: vec![0],
+        genes: vec![],
+        scores: vec![],
+        reliability: vec![],
+    };
     for (&tf, scores) in tfs.iter().zip(scores.rows()) {
         let mut genes: Vec<_> =
             (0..scores.len()).filter(|&gene| gene != tf && strength(scores[gene]) > 0.0).collect();

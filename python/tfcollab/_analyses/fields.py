@@ -5,12 +5,15 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from .._base.matrix import Matrix
 from .._base.options import ClusterOptions
 from .._core import edge_flags
 from .._method.clusters import Clustering
 from .._method.network import Network
+from .._method.top_genes import TopGenes
 
 
 def network_fields(
@@ -35,6 +38,13 @@ def cluster_tables(found: Clustering, labels: pd.DataFrame) -> tuple[pd.DataFram
     spans = zip(found.sizes.cumsum(), found.sizes, strict=True)
     listed = pd.Series([", ".join(names[end - size : end]) for end, size in spans], dtype=object)
     return found.clusters.assign(members=listed), members
+
+
+def tf_table(top: TopGenes, matrix: Matrix) -> pd.DataFrame:
+    """What a search tells of each TF."""
+    table = pd.DataFrame({"tf": top.tfs.astype(str), "list_length": top.lengths.astype(np.int64)})
+    table["detection"] = matrix.detection[matrix.genes.get_indexer(top.tfs)]
+    return table if top.reliability is None else table.assign(reliability=top.reliability)
 
 
 def with_columns(clusters: pd.DataFrame, more: pd.DataFrame) -> pd.DataFrame:

@@ -15,12 +15,13 @@ from .._interpret.shortlist import first_to_test
 from .._interpret.standing import explanations, has, only_follows, stabilities
 from .._method.network import Network
 from .saved import BINARY, Saved
+from .scoring import Scoring
 
 _IN_NOTEBOOK = 10
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class Result(Saved):
+class Result(Saved, Scoring):
     """Clusters of TFs, with the evidence for them and a record of how they were found.
 
     Tables that need expression data are None if only a network was clustered.
@@ -39,7 +40,8 @@ class Result(Saved):
     note
         Why there is no cluster; otherwise None.
     tfs
-        Every TF that was analysed: ``tf`` and, after a search, the ``list_length`` of its genes.
+        Every TF that was analysed: ``tf`` and, after a search, the ``list_length`` of its genes
+        and its ``detection`` rate; for cells also its ``reliability``, which is 0 without a list.
     edges, links
         One row per pair of TFs whose lists overlap: ``tf_a``, ``tf_b``, ``weight`` and, for ranked
         links, the genes ``shared``. ``links`` has those that the algorithm counted.

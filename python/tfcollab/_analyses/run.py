@@ -28,7 +28,7 @@ from .._method.top_genes import TopGenes
 from .._prepare import Prepared, prepare, require_network
 from .._stats import assess, named_replicates, replicate_blocks, searches_for
 from .checksums import checksums
-from .fields import cluster_tables, network_fields, with_columns
+from .fields import cluster_tables, network_fields, tf_table, with_columns
 from .result import Result
 
 QUICK_TO_COMPARE = 2_000
@@ -74,7 +74,7 @@ def run(expression: Any, tfs: Any = None, **options: Unpack[RunOptions]) -> Resu
         tested = assess(pipeline, outcome, named, options, on_progress)
 
     journal = Journal(
-        steps=list(data.steps),
+        steps=[*data.steps, *pipeline.steps(outcome)],
         warnings=[*data.warnings, *outcome.warnings, *tested.warnings],
         methods=[*data.methods, *outcome.methods(), *tested.methods],
     )
@@ -84,7 +84,7 @@ def run(expression: Any, tfs: Any = None, **options: Unpack[RunOptions]) -> Resu
     tables |= _data_fields(data, outcome.top) | {
         "clusters": with_columns(clusters, tested.clusters),
         "members": members.assign(centrality=centrality(members, outcome.network)),
-        "blocks": _blocks(data, named, options, journal),
+        "blocks": _blocks(data, named, pipeline.is_of_cells, options, journal),
         "null_clusters": tested.null_clusters,
         "weight_counts": tested.weight_counts,
     }
@@ -103,12 +103,16 @@ def run(expression: Any, tfs: Any = None, **options: Unpack[RunOptions]) -> Resu
 
 
 def _blocks(
-    data: Prepared, named: Rows | None, options: RunOptions, journal: Journal
+    data: Prepared, named: Rows | None, are_cells: bool, options: RunOptions, journal: Journal
 ) -> pd.DataFrame | None:
     """The replicates that count once in the associations. Finding them takes time."""
     labels, has_traits = named, len(data.samples.columns) > 0 or data.depth is not None
     if labels is None:
-        if len(data.samples) > QUICK_TO_COMPARE or not (has_traits or searches_for(options)):
+        if (
+            are_cells
+            or len(data.samples) > QUICK_TO_COMPARE
+            or not (has_traits or searches_for(options))
+        ):
             return None
         with progress_of("Finding replicates", options["progress"]) as on_progress:
             labels = replicate_blocks(data, options["threads"], on_progress)
@@ -136,7 +140,7 @@ def _data_fields(data: Prepared, top: TopGenes) -> dict[str, Any]:
     scaling = {"depth": depth, "size_factor": data.size_factors}
     known = {name: np.asarray(column) for name, column in scaling.items() if column is not None}
     return {
-        "tfs": pd.DataFrame({"tf": tfs, "list_length": top.lengths.astype(np.int64)}),
+        "tfs": tf_table(top, matrix),
         "top_genes": top.to_frame().astype({"tf": str, "gene": str}),
         "tf_expression": pd.DataFrame(matrix.dense_rows(top.tfs), tfs, samples),
         "samples": data.samples.set_axis(samples),

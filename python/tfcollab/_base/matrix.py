@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import sys
 from dataclasses import dataclass
+from functools import cached_property
 from os import PathLike
-from typing import TYPE_CHECKING, Any, TypeAlias, cast
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, cast
 
 import numpy as np
 import pandas as pd
@@ -20,6 +21,15 @@ if TYPE_CHECKING:
 Values: TypeAlias = "NDArray[np.float64] | csr_array"
 
 
+class Batches(NamedTuple):
+    """What is left to know of a matrix whose batch means were removed, which moves its zeros."""
+
+    labels: NDArray[np.intp]
+    """Each sample's batch."""
+    detection: NDArray[np.float64]
+    """Each gene's :attr:`Matrix.detection` before."""
+
+
 @dataclass(frozen=True, eq=False)
 class Matrix:
     """Genes by samples in float64, dense (in any memory order) or sparse.
@@ -30,10 +40,30 @@ class Matrix:
     values: Values
     genes: pd.Index
     samples: pd.Index
+    batches: Batches | None = None
 
     @property
     def labelled(self) -> bool:
         return not isinstance(self.genes, pd.RangeIndex)
+
+    @cached_property
+    def detection(self) -> NDArray[np.float64]:
+        """The share of the samples in which each gene is not zero.
+
+        Scaling moves zeros, so in a gene without any, a lowest value that repeats stands for them.
+        """
+        if self.batches is not None:
+            return self.batches.detection
+        values, samples = self.values, len(self.samples)
+        found = (
+            (values != 0).sum(axis=1) if isinstance(values, np.ndarray) else np.diff(values.indptr)
+        )
+        full, step = np.flatnonzero(found == samples), max(1, 2**16 // samples)
+        for rows in np.split(full, range(step, len(full), step)):
+            own = values[rows] if isinstance(values, np.ndarray) else values[rows].toarray()
+            lowest = (own == own.min(axis=1, keepdims=True)).sum(axis=1)
+            found[rows] -= lowest * (lowest > 1)
+        return np.asarray(found / samples)
 
     def dense_rows(self, genes: pd.Index) -> NDArray[np.float64]:
         """A copy of these genes' rows."""

@@ -16,7 +16,7 @@ from .checks import Data, File, Flag, Level, Name, Number, OneOf, Several, Whole
 from .keywords import Option
 
 PUBLISHED_MEASURES = tuple(_core.MEASURES)
-MEASURES = (_core.WHITENED, *PUBLISHED_MEASURES)
+MEASURES = (_core.WHITENED, _core.COMPONENTS, *PUBLISHED_MEASURES)
 ALGORITHMS = (*_core.ALGORITHMS, "affinity")
 SPECIES = ("human", "mouse", "arabidopsis", "yeast", "fly", "worm", "zebrafish")
 
@@ -75,8 +75,9 @@ class Measure(TypedDict, total=False):
 
 class AutoMeasure(TypedDict, total=False):
     measure: Has[str, _search(
-        OneOf(("auto", *MEASURES)), "How a TF and a gene are scored. auto is whitened. The papers' "
-        f"measures give the published method: {', '.join(PUBLISHED_MEASURES)}.", "auto")]
+        OneOf(("auto", *MEASURES)), "How a TF and a gene are scored. auto is components for single "
+        "cells, and whitened for other data. The papers' measures give the published method: "
+        f"{', '.join(PUBLISHED_MEASURES)}.", "auto")]
 
 
 class ListLength(TypedDict, total=False):

@@ -219,7 +219,8 @@ def link_tfs(top: TopGenes, options: NetworkOptions, on_progress: OnProgress) ->
         size = _core.bytes_to_link(len(top.rows), edges)
         require_room(size, what, "Use a smaller k or fewer TFs.", threads)
     own_rows = top.genes.get_indexer(top.tfs).astype(np.uintp)
-    arrays = _core.link_tfs(top.k, top.offsets, top.rows, own_rows, links, threads, on_progress)
+    lists = top.offsets, top.rows
+    arrays = _core.link_tfs(top.k, lists, own_rows, top.reliability, links, threads, on_progress)
     return Network(top.tfs, top.k, *arrays)
 
 

@@ -14,6 +14,7 @@ from .._base.keywords import only
 from .._base.matrix import Matrix
 from .._base.options import PipelineOptions
 from .._base.progress import Watch, unwatched
+from .._base.wording import count
 from . import affinity
 from .clusters import Clustering, clustering_method, find_clusters
 from .network import LINKS_IN_WORDS, Network, link_tfs, refuse_too_few
@@ -21,6 +22,13 @@ from .search import Search, search_method
 from .top_genes import TopGenes, shortened
 
 SEARCHING, LINKING, CLUSTERING = "Searching", "Linking TFs", "Clustering"
+FEWEST_CELLS, LEAST_ZEROS = 300, 0.7
+
+
+def usual_measure(matrix: Matrix) -> str:
+    """What ``auto`` stands for. Whitening would lift the noise of single cells."""
+    is_cells = len(matrix.samples) >= FEWEST_CELLS and 1 - matrix.detection.mean() > LEAST_ZEROS
+    return _core.COMPONENTS if is_cells else _core.WHITENED
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +43,8 @@ class Outcome:
     @property
     def warnings(self) -> list[str]:
         top, short = self.top, self.top.lengths < self.top.k
+        if top.reliability is not None:
+            short &= top.reliability > 0
         if not short.any():
             return []
         return [
@@ -60,10 +70,10 @@ class Pipeline:
     def __init__(
         self, matrix: Matrix, tfs: pd.Index, options: Mapping[str, Any], samples: Rows | None = None
     ) -> None:
-        measure = _core.WHITENED if options["measure"] == "auto" else options["measure"]
+        measure = usual_measure(matrix) if options["measure"] == "auto" else options["measure"]
         links = options["links"] or _core.usual_links(measure)
         self.options = only(PipelineOptions, options, measure=measure, links=links)
-        self.samples = samples
+        self.samples, self.is_auto = samples, options["measure"] == "auto"
         self.search = Search(matrix, tfs, self.options)
         refuse_too_few(self.search.tfs)
         self.search.require_room(samples)
@@ -87,6 +97,27 @@ class Pipeline:
         earlier = None
         for options in settings:
             yield (earlier := _finish(top, options, watch, earlier))
+
+    @property
+    def is_of_cells(self) -> bool:
+        return self.options["measure"] == _core.COMPONENTS
+
+    def steps(self, outcome: Outcome) -> list[str]:
+        """Why it took its measure and, for cells, how much stood out from noise."""
+        matrix, reliability, said = self.search.matrix, outcome.top.reliability, []
+        if self.is_auto:
+            said.append(
+                f"Chose the measure {self.options['measure']}: with {len(matrix.samples):,} "
+                f"columns and {1 - matrix.detection.mean():.0%} zeros, the data is "
+                f"{'' if self.is_of_cells else 'not '}taken for single cells."
+            )
+        if reliability is not None and (found := self.search.data.components) is not None:
+            said.append(
+                f"Found {count(found, 'component')} above the noise, and "
+                f"{(reliability > 0).sum():,} of {len(reliability):,} TFs that follow them. "
+                "The other TFs have no list."
+            )
+        return said
 
     @property
     def grouping(self) -> affinity.Grouping | None:

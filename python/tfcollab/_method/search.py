@@ -22,6 +22,7 @@ from .top_genes import TopGenes
 
 _IN_WORDS = {
     "whitened": "Pearson's correlation of whitened profiles",
+    "components": "score",
     "spearman": "Spearman's rank correlation",
     "pearson": "Pearson's correlation",
     "kendall": "Kendall's tau-b",
@@ -31,19 +32,31 @@ _IN_WORDS = {
     "rank_theil_sen": "Theil-Sen slope of ranks",
     "distance": "distance correlation",
 }
-_WHITENING = (
-    "Each gene's z-scores were damped (asinh(z/2)) and whitened by (C + I)^-1/2, where C is the "
-    "covariance between samples, scaled to a mean eigenvalue of 1. "
-)
+_PROFILES = {
+    "whitened": "Each gene's z-scores were damped (asinh(z/2)) and whitened by (C + I)^-1/2, where "
+    "C is the covariance between samples, scaled to a mean eigenvalue of 1. ",
+    "components": "Each gene was ranked, and its trend with the number of genes detected in a cell "
+    "was removed. Of the 4,000 most detected genes that are not TFs, up to 50 principal components "
+    "above the Marchenko-Pastur edge were kept. A TF and a gene were scored by the products of "
+    "their correlations with each component, over its standard deviation. A TF whose correlations "
+    "did not exceed noise (chi-squared, p < 0.01) had no list, and ranked links were discounted by "
+    "the share of noise in both TFs. ",
+}
 _UNSCALED = {"theil_sen": "unscaled Theil-Sen slope", "distance": "distance covariance"}
 
 
 class View(NamedTuple):
-    """A matrix as the core reads it, and the rows and columns to use (None for all)."""
+    """A matrix as the core reads it, and the rows and columns to use (None for all).
+
+    If batch means were removed, it has the ``batches`` of those columns, and the share of ``zeros``
+    before.
+    """
 
     values: object
     rows: NDArray[np.uintp] | None = None
     columns: NDArray[np.uintp] | None = None
+    batches: NDArray[np.uintp] | None = None
+    zeros: float | None = None
 
     @classmethod
     def of(cls, matrix: Matrix, rows: Any = None, columns: Any = None) -> View:
@@ -57,7 +70,11 @@ class View(NamedTuple):
             indices = _plain(values.indices, np.int32).view(np.uint32)
             data = _plain(values.data, np.float64)
             stored = (values.shape[1], positions(values.indptr), indices, data)
-        return cls(stored, positions(rows), positions(columns))
+        view = cls(stored, positions(rows), positions(columns))
+        if matrix.batches is None:
+            return view
+        labels = matrix.batches.labels[slice(None) if columns is None else columns]
+        return view._replace(batches=positions(labels), zeros=1 - matrix.detection.mean())
 
 
 class Search:
@@ -82,7 +99,7 @@ class Search:
     def data(self) -> _core.Expression:
         """With the samples in their own order, which random draws and sums of floats rest on.
 
-        The core keeps the whitening here, for the statistics to use again.
+        The core keeps the whitening or the components here, for the statistics to use again.
         """
         order = sample_order(self.matrix.samples)
         in_order = np.array_equal(order, np.arange(len(order)))
@@ -95,7 +112,10 @@ class Search:
         what += f" for the top {self.options['k']:,} of {len(self.tfs):,} TFs"
         advice = "Allow more memory, or use a smaller k or fewer threads, samples or TFs."
         threads = self.options["threads"]
-        needed = _core.bytes_to_list(len(self.tfs), size, self.options, most_threads(threads))
+        values = self.matrix.values.size  # Of a sparse matrix, those that it stores.
+        needed = _core.bytes_to_list(
+            len(self.tfs), size, values, self.options, most_threads(threads)
+        )
         require_room(needed, what, advice, threads)
 
     def run(self, samples: Rows | None, on_progress: OnProgress) -> TopGenes:
@@ -120,7 +140,7 @@ def search_method(options: SearchOptions) -> str:
     measure = (_IN_WORDS if options["scaled"] else _IN_WORDS | _UNSCALED)[options["measure"]]
     extreme = "largest absolute" if options["absolute"] else "highest positive"
     listed = f"For each TF, up to {options['k']:,} genes with the {extreme} {measure} were listed."
-    return _WHITENING * (options["measure"] == _core.WHITENED) + listed
+    return _PROFILES.get(options["measure"], "") + listed
 
 
 @takes(SearchOptions)
@@ -179,7 +199,7 @@ def associate(a: Any, b: Any, **options: Unpack[AssociateOptions]) -> Any:
     tfs, genes = as_matrix(_as_rows(a), name="a"), as_matrix(_as_rows(b), name="b")
     columns = _same_samples(tfs.samples, genes.samples)
     what = f"Scoring all {len(tfs.genes):,} by {len(genes.genes):,} pairs"
-    size = _core.bytes_to_associate(len(tfs.genes), genes.values.shape, options)
+    size = _core.bytes_to_associate(len(tfs.genes), genes.values.shape, genes.values.size, options)
     require_room(size, what, "Use top_genes, or fewer rows.", threads)
     with progress_of("Scoring", options["progress"]) as on_progress:
         try:

@@ -21,6 +21,9 @@ class TopGenes:
         How genes were scored, and the most that a list can hold.
     offsets, rows, scores
         TF ``t`` lists ``genes[rows[offsets[t]:offsets[t + 1]]]``, with the same slice of scores.
+    reliability
+        For ``"components"``, how far each TF stands out from noise, from 0 (it has no list) to 1.
+        Ranked links are multiplied by that of both TFs.
     """
 
     tfs: pd.Index
@@ -30,6 +33,7 @@ class TopGenes:
     offsets: NDArray[np.uintp]
     rows: NDArray[np.uint32]
     scores: NDArray[np.float64]
+    reliability: NDArray[np.float64] | None = None
 
     @property
     def lengths(self) -> NDArray[np.intp]:

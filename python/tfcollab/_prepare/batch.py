@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from .._base.chunks import Floats, dense_rows, keep_rows, row_blocks
 from .._base.errors import InputError
 from .._base.journal import Journal
-from .._base.matrix import Matrix
+from .._base.matrix import Batches, Matrix
 from .._base.wording import some
 from .sheet import groups_of
 
@@ -34,7 +34,7 @@ def remove_batch(matrix: Matrix, sheet: pd.DataFrame, column: str, journal: Jour
         journal.warnings.append(f"A batch of one sample adds nothing: {some(alone)}.")
 
     values, (genes, samples) = matrix.values, matrix.values.shape
-    parts = []
+    parts, detection = [], matrix.detection
     order, starts = batches.argsort(kind="stable"), sizes.cumsum() - sizes
     varies = np.empty(genes, dtype=bool)
     for block in row_blocks(genes, samples):
@@ -61,7 +61,7 @@ def remove_batch(matrix: Matrix, sheet: pd.DataFrame, column: str, journal: Jour
     journal.methods.append(f"Each gene's mean in each batch ({column}) was removed.")
     journal.set_aside("gene", matrix.genes[~varies], "constant within every batch")
     kept = values if varies.all() else keep_rows(values, np.flatnonzero(varies))
-    return Matrix(kept, matrix.genes[varies], matrix.samples)
+    return Matrix(kept, matrix.genes[varies], matrix.samples, Batches(batches, detection[varies]))
 
 
 def _tie_again(rows: Floats, lowest: NDArray[np.bool_], floor: Floats) -> None:

@@ -124,7 +124,7 @@ def assess(
         weight_counts=pd.DataFrame(counts).assign(null=column("null_weight_counts", network.k + 1)),
         halves=measured.get("halves", []),
         warnings=[reason for reason in reasons if reason],
-        methods=_methods(measured, options),
+        methods=_methods(measured, options, pipeline.is_of_cells),
     )
 
 
@@ -139,18 +139,20 @@ def _null_clusters(measured: dict[str, Any]) -> pd.DataFrame:
     return pd.DataFrame({"copy": measured["null_copy"] + 1, **columns})
 
 
-def _methods(measured: dict[str, Any], options: RunOptions) -> list[str]:
-    said = []
+def _methods(measured: dict[str, Any], options: RunOptions, are_cells: bool) -> list[str]:
+    said, units = [], "cells" if are_cells else "samples"
+    null = "drawn anew, keeping its variance in each band of the samples' principal components"
+    if are_cells:
+        null = "shuffled among cells of the same batch and about the same depth"
     if "q_value" in measured:
         said.append(
             f"False discovery rates (q) came from {options['permutations']:,} copies of the data "
-            "in which each TF's profile was drawn anew, keeping its variance in each band of the "
-            f"samples' principal components; q ≤ {SIGNIFICANT} was called significant."
+            f"in which each TF's profile was {null}; q ≤ {SIGNIFICANT} was called significant."
         )
     if "stability" in measured:
         kept = f", with each {options['replicates']} kept whole" if options["replicates"] else ""
         said.append(
             "Stability is the share of a cluster's TF pairs that were clustered together again in "
-            f"{options['resamples']:,} random halves of the samples{kept}."
+            f"{options['resamples']:,} random halves of the {units}{kept}."
         )
     return [*said, f"The random seed was {options['seed']}."] if said else []

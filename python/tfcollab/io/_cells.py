@@ -18,7 +18,8 @@ from .._base.memory import require_memory
 from .._base.quiet import ignoring
 from .._base.wording import some
 from ._files import read_text, reading
-from ._objects import check_layer, from_cells, from_object
+from ._layers import CELLS_SEEN, check_layer, choose_layer
+from ._objects import from_cells, from_object
 from ._source import Source
 
 _FEATURE_COLUMNS = ["id", "gene_symbols", "feature_types"]
@@ -40,7 +41,11 @@ def read_anndata(path: Path, layer: str | None) -> Any:
     """The whole file, with `layer` as its X."""
     with _anndata(path) as anndata:
         data = anndata.read_h5ad(path)
-        check_layer(layer, [*data.layers, *["raw"] * (data.raw is not None)], str(path))
+        check_layer(
+            None if layer == "X" else layer,
+            [*data.layers, *["raw"] * (data.raw is not None)],
+            str(path),
+        )
         if layer is not None and layer in data.layers:
             data.X = data.layers[layer]
         elif layer == "raw":
@@ -56,10 +61,19 @@ def read_h5ad(path: Path, layer: str | None) -> Source:
     ):
         if "encoding-type" not in file.attrs:  # Written before anndata 0.8.
             return from_object(anndata.read_h5ad(path), layer, str(path))
-        layers = list(file.get("layers", []))
-        check_layer(layer, layers + ["raw"] * ("raw/X" in file), str(path))
-        group = "raw/" if layer == "raw" and layer not in layers else ""
-        stored = file.get(f"layers/{layer}" if layer in layers else f"{group}X")
+        places = {key: f"layers/{key}" for key in file.get("layers", [])}
+        if "raw/X" in file:
+            places.setdefault("raw", "raw/X")
+
+        def on_disk(place: str) -> Any:
+            stored = file.get(place)
+            is_sparse = stored is not None and not hasattr(stored, "size")
+            return anndata.io.sparse_dataset(stored) if is_sparse else stored
+
+        others = {key: on_disk(place) for key, place in places.items()}
+        chosen, note = choose_layer(layer, on_disk("X"), others, str(path))
+        stored = file.get(place := places.get(chosen, "X"))
+        group = "raw/" if place == "raw/X" else ""
         values = None
         if stored is not None:
             size = stored.size / 2 if hasattr(stored, "size") else stored["data"].size
@@ -68,9 +82,8 @@ def read_h5ad(path: Path, layer: str | None) -> Source:
             if hasattr(values, "check_format"):
                 values.check_format()
         obs, var = (anndata.io.read_elem(file[key]) for key in ("obs", f"{group}var"))
-        raw = file.get("raw/X")
-        raw_genes = 0 if raw is None else int(raw.attrs.get("shape", getattr(raw, "shape", 0))[1])
-    return from_cells(values, obs, var, str(path), layer, layers, raw_genes)
+        raw_genes = others["raw"].shape[1] if "raw" in others and not layer else 0
+    return from_cells(values, obs, var, str(path), note, raw_genes)
 
 
 def read_loom(path: Path, layer: str | None) -> Source:
@@ -80,8 +93,11 @@ def read_loom(path: Path, layer: str | None) -> Source:
     h5py = import_extra("h5py", "cells", f"Reading {path}")
     with reading(path, "loom"), h5py.File(path) as file:
         layers = list(file.get("layers", []))
-        check_layer(layer, layers, str(path))
-        stored, blocks, size = file[f"layers/{layer}" if layer else "matrix"], [], 0
+        others = {key: file[f"layers/{key}"] for key in layers}
+        # Loom has its genes in rows, so a few cells of each matrix are turned to be judged.
+        few = {key: one[:, :CELLS_SEEN].T for key, one in others.items()}
+        chosen, note = choose_layer(layer, file["matrix"][:, :CELLS_SEEN].T, few, str(path))
+        stored, blocks, size = others.get(chosen, file["matrix"]), [], 0
         for start in range(0, len(stored), _LOOM_ROWS):
             blocks.append(csr_array(stored[start : start + _LOOM_ROWS].astype(float)))
             size += blocks[-1].nnz
@@ -89,7 +105,7 @@ def read_loom(path: Path, layer: str | None) -> Source:
         var = _loom_table(file["row_attrs"], ("Accession", "Gene", "var_names"), len(stored))
         obs = _loom_table(file["col_attrs"], ("CellID", "obs_names"), stored.shape[1])
         values = vstack(blocks, format="csr").T
-    return from_cells(values, obs, var.rename(columns={"Gene": "symbol"}), str(path), layer, layers)
+    return from_cells(values, obs, var.rename(columns={"Gene": "symbol"}), str(path), note)
 
 
 def _loom_table(group: Any, keys: tuple[str, ...], size: int) -> pd.DataFrame:

@@ -15,7 +15,8 @@ from .._base.errors import InputError
 from .._base.extras import import_extra
 from . import _cells
 from ._files import reading
-from ._objects import check_layer, from_frame, from_object
+from ._layers import check_layer
+from ._objects import from_frame, from_object
 from ._samples import check_several_samples, coordinates
 from ._source import Source
 from ._text import read_table

@@ -10,7 +10,7 @@ import pandas as pd
 
 from .._base.errors import InputError
 from .._base.matrix import as_matrix, is_anndata, matrix_of_cells, plain_types, text_ids
-from .._base.wording import some
+from ._layers import choose_layer
 from ._names import (
     MISSING,
     holds_labels,
@@ -30,12 +30,13 @@ def from_object(
     columns: Sequence[str] | None = None,
 ) -> Source:
     if is_anndata(expression):
-        layers, raw = [key for key in expression.layers if key], expression.raw
-        check_layer(layer, layers + ["raw"] * (raw is not None), name)
-        holder = raw if layer == "raw" and layer not in layers else expression
-        values = expression.layers[layer] if layer in layers else holder.X
-        raw_genes = 0 if raw is None else raw.n_vars
-        return from_cells(values, expression.obs, holder.var, name, layer, layers, raw_genes)
+        layers, raw = {key: one for key, one in expression.layers.items() if key}, expression.raw
+        others = layers if raw is None or "raw" in layers else layers | {"raw": raw.X}
+        chosen, note = choose_layer(layer, expression.X, others, name)
+        var = raw.var if chosen == "raw" and chosen not in layers else expression.var
+        raw_genes = 0 if raw is None or layer else raw.n_vars
+        values = others.get(chosen, expression.X)
+        return from_cells(values, expression.obs, var, name, note, raw_genes)
     if layer is not None:
         raise InputError(f"{name} is not an AnnData, so leave out layer={layer!r}.")
     if isinstance(expression, pd.DataFrame):
@@ -43,29 +44,16 @@ def from_object(
     return Source.of(as_matrix(expression), name).settled()
 
 
-def check_layer(layer: str | None, layers: list[str], name: str) -> None:
-    if layer is not None and layer not in layers:
-        others = f"Its layers are {some(layers)}." if layers else "It has only X."
-        raise InputError(f"{name} has no layer {layer!r}. {others}")
-
-
 def from_cells(
     values: Any,
     obs: pd.DataFrame,
     var: pd.DataFrame,
     name: str,
-    layer: str | None = None,
-    layers: list[str] | None = None,
+    note: str | None = None,
     raw_genes: int = 0,
 ) -> Source:
     """From the parts of an AnnData, which has its cells in rows."""
-    if values is None:
-        raise InputError(f"{name} has no X. Choose a layer: {some(layers or ['it has none'])}.")
-    notes: tuple[str, ...] = ()
-    if layer is not None:
-        notes = (f"Read the layer {layer!r}.",)
-    elif others := (layers or []) + ["raw"] * (raw_genes > 0):
-        notes = (f"Read X; the option layer can choose {some(others)} instead.",)
+    notes = (note,) if note else ()
     genes, var = text_ids(var.index), plain_types(var)
     # Some converters number the genes, and put their names in a column.
     if genes[:1].isin(["0"]).any() and genes.tolist() == list(map(str, range(len(genes)))):
@@ -79,7 +67,7 @@ def from_cells(
         )
     matrix = matrix_of_cells(values, obs.index, genes)
     source = Source.of(matrix, name, gene_info=var, sample_info=obs, notes=notes).settled()
-    if layer is None and raw_genes > len(genes):
+    if raw_genes > len(genes):
         fewer = f"X has {len(genes):,} genes of raw's {raw_genes:,}. Use all with --layer raw."
         return replace(source, warnings=(fewer,))
     return source

@@ -1,0 +1,196 @@
+//! The method for single cells: genes are compared along the few components that stand out from
+//! noise, so that the search does not grow with the cells.
+//!
+//! Each gene is ranked, weighted by cell, rid of its trend with depth, and scaled to length 1. With
+//! L as a gene's correlations with the components of the most detected genes, and λ as their
+//! variances, a TF t and a gene g score Σⱼ L_tj L_gj / √λⱼ.
+
+mod axes;
+mod lists;
+mod ranks;
+mod shuffle;
+mod trend;
+
+use fearless_simd::{Level, dispatch};
+use ndarray::{Array2, ArrayView2};
+
+use crate::error::require;
+use crate::simd::{Factor, LANES};
+use crate::whitening::{each_chunk, rows_mut};
+use crate::{Expression, Monitor, Result, Rows};
+use axes::Axes;
+use ranks::{Detection, Entry, Ranker};
+pub(crate) use shuffle::Shuffler;
+use trend::Trend;
+
+/// How many of the most detected genes the components are taken from.
+const BASIS: usize = 4000;
+
+/// The components of some cells, and their genes along them.
+pub(crate) struct Space {
+    level: Level,
+    /// Each cell's number of detected genes.
+    depths: Vec<u32>,
+    trend: Trend,
+    axes: Axes,
+    /// Genes by components: their correlations, padded with zeros to whole vectors.
+    pub loadings: Array2<f32>,
+    pub tfs: Vec<usize>,
+}
+
+/// Each gene's loadings as a sum over sets of cells, from which those of a half are quickly had.
+pub(crate) struct Folded {
+    /// Genes by folds and components.
+    parts: Array2<f32>,
+    sizes: Vec<usize>,
+}
+
+impl Space {
+    /// `tfs` take no part in the components, so that a shuffled TF is a fair null.
+    pub fn new(
+        expression: &Expression,
+        tfs: &[usize],
+        level: Level,
+        monitor: &Monitor,
+    ) -> Result<Self> {
+        let (genes, cells) = expression.matrix.size();
+        let batches = expression.batches.map_or_else(|| vec![0; cells], Vec::from);
+        require!(
+            batches.len() == cells && batches.iter().all(|&batch| batch < u32::MAX as usize),
+            "There must be one batch for each of the {cells} cells."
+        );
+        let ranker = Ranker::new(expression.matrix);
+        let Detection { by_gene, by_cell: depths } = ranker.detection(&monitor.part(0.05))?;
+        let mut chosen = vec![true; genes];
+        tfs.iter().for_each(|&tf| chosen[tf] = false);
+        let mut chosen: Vec<_> = (0..genes).filter(|&g| chosen[g] && by_gene[g] > 0).collect();
+        require!(
+            !chosen.is_empty(),
+            "The components come from genes that are not TFs, and the data has none. Give all genes."
+        );
+        chosen.sort_by_key(|&gene| std::cmp::Reverse(by_gene[gene]));
+        chosen.truncate(BASIS);
+
+        let basis = ranker.rows(&chosen, &monitor.part(0.15))?;
+        let even = Trend::new(&depths, &batches, vec![1.0; cells]);
+        let trend = Trend::new(&depths, &batches, even.weights_against_noise(&basis));
+        let axes = Axes::of(level, basis, &trend, &monitor.part(0.55))?;
+        let loadings = Array2::zeros((0, 0));
+        let mut space = Self { level, depths, trend, axes, loadings, tfs: tfs.into() };
+        space.loadings = space.project(genes, |gene| ranker.row(gene), &monitor.part(0.25))?;
+        Ok(space)
+    }
+
+    /// At most, for so many genes and cells with so many values that are not zero.
+    pub fn bytes_needed((genes, cells): (usize, usize), values: usize) -> usize {
+        let basis = size_of::<Entry>() * values.min(BASIS * cells);
+        basis + Axes::bytes_needed(BASIS.min(genes), cells) + 3 * Self::bytes_for_loadings(genes)
+    }
+
+    pub fn bytes_for_loadings(genes: usize) -> usize {
+        size_of::<f32>() * genes * axes::MOST.next_multiple_of(LANES)
+    }
+
+    pub fn components(&self) -> usize {
+        self.axes.variances.len()
+    }
+
+    /// The loadings of other rows over the same cells.
+    pub fn of_others(&self, others: &dyn Rows, monitor: &Monitor) -> Result<Array2<f32>> {
+        let ((rows, ours), theirs) = (others.size(), self.depths.len());
+        require!(
+            ours == theirs,
+            "Both sides need the same samples, but they have {ours} and {theirs}."
+        );
+        let ranker = Ranker::new(others);
+        self.project(rows, |row| ranker.row(row), monitor)
+    }
+
+    /// `folds` share out the cells.
+    pub fn folded(
+        &self,
+        matrix: &dyn Rows,
+        folds: &[Vec<usize>],
+        monitor: &Monitor,
+    ) -> Result<Folded> {
+        let mut fold_of = vec![0; self.depths.len()];
+        for (fold, cells) in folds.iter().enumerate() {
+            cells.iter().for_each(|&cell| fold_of[cell] = fold);
+        }
+        let ranker = Ranker::new(matrix);
+        let (genes, ranks) = (matrix.size().0, |gene| ranker.row(gene));
+        let parts = self.project_in(folds.len(), |cell| fold_of[cell], genes, ranks, monitor)?;
+        Ok(Folded { parts, sizes: folds.iter().map(Vec::len).collect() })
+    }
+
+    fn project(
+        &self,
+        rows: usize,
+        ranks: impl Fn(usize) -> Result<Vec<Entry>> + Sync,
+        monitor: &Monitor,
+    ) -> Result<Array2<f32>> {
+        self.project_in(1, |_| 0, rows, ranks, monitor)
+    }
+
+    /// Each row's loadings, with the terms of each fold of cells summed apart.
+    fn project_in(
+        &self,
+        folds: usize,
+        fold_of: impl Fn(usize) -> usize + Sync,
+        rows: usize,
+        ranks: impl Fn(usize) -> Result<Vec<Entry>> + Sync,
+        monitor: &Monitor,
+    ) -> Result<Array2<f32>> {
+        let width = self.axes.width();
+        // Taking the trend off a row would fill its zeros, so its share is taken off the sums.
+        // Over all cells there is none, as the axes are free of the trend.
+        let of_trend = (folds > 1).then(|| {
+            let sums = self.trend.sums(folds, width, |cell| (fold_of(cell), self.axes.at(cell)));
+            Factor::new(self.level, (-sums).view())
+        });
+        let mut loadings = Array2::zeros((rows, folds * width));
+        each_chunk(&mut loadings, monitor, |first, mut loadings| {
+            let mut trends = Array2::zeros((loadings.nrows(), self.trend.terms()));
+            for (at, sums) in rows_mut(&mut loadings).enumerate() {
+                let mut row = ranks(first + at)?;
+                let trend = self.trend.standardise(&mut row);
+                trends.row_mut(at).iter_mut().zip(trend).for_each(|(to, term)| *to = term as f32);
+                dispatch!(self.level, _ => for &(cell, value) in &row {
+                    let sums = sums[fold_of(cell as usize) * width..][..width].as_chunks_mut().0;
+                    for (sums, axes) in sums.iter_mut().zip(self.axes.at(cell as usize).as_chunks().0) {
+                        add_scaled(sums, axes, value);
+                    }
+                });
+            }
+            of_trend.iter().for_each(|sums| sums.add_to(loadings.view_mut(), trends.view(), false));
+            Ok(())
+        })?;
+        Ok(loadings)
+    }
+}
+
+impl Folded {
+    /// The loadings that the cells of some folds alone give, and their share of all cells.
+    pub fn loadings(&self, folds: &[usize]) -> (Array2<f32>, f64) {
+        let (genes, width) = (self.parts.nrows(), self.parts.ncols() / self.sizes.len());
+        let share = folds.iter().map(|&fold| self.sizes[fold]).sum::<usize>() as f64
+            / self.sizes.iter().sum::<usize>() as f64;
+        let mut loadings = Array2::zeros((genes, width));
+        for (sums, parts) in rows_mut(&mut loadings.view_mut()).zip(rows(self.parts.view())) {
+            for part in folds.iter().map(|fold| &parts[fold * width..][..width]) {
+                sums.iter_mut().zip(part).for_each(|(sum, term)| *sum += term);
+            }
+        }
+        (loadings / share as f32, share)
+    }
+}
+
+fn rows(matrix: ArrayView2<'_, f32>) -> impl Iterator<Item = &[f32]> {
+    matrix.into_outer_iter().map(|row| row.to_slice().expect("the rows lie end to end"))
+}
+
+/// A product and a sum, which round alike on every processor.
+#[inline(always)]
+fn add_scaled(sums: &mut [f32; LANES], terms: &[f32; LANES], factor: f32) {
+    *sums = std::array::from_fn(|lane| sums[lane] + terms[lane] * factor);
+}

@@ -1,0 +1,104 @@
+//! Ranks that leave a gene's zeros at zero, so that sparse data stays sparse.
+
+use rayon::prelude::*;
+
+use crate::rows::Nonzeros;
+use crate::simd::sort_key;
+use crate::{Error, Monitor, Result, Rows};
+
+/// A cell, and a gene's value there.
+pub(super) type Entry = (u32, f32);
+
+/// In how many cells each gene is detected, and how many genes in each cell.
+pub(super) struct Detection {
+    pub by_gene: Vec<usize>,
+    pub by_cell: Vec<u32>,
+}
+
+pub(super) struct Ranker<'a> {
+    nonzeros: Nonzeros<'a>,
+    genes: usize,
+    cells: usize,
+}
+
+impl<'a> Ranker<'a> {
+    pub fn new(matrix: &'a dyn Rows) -> Self {
+        let (genes, cells) = matrix.size();
+        Self { nonzeros: matrix.nonzeros(), genes, cells }
+    }
+
+    /// A gene without zeros counts as undetected at its lowest value, where scaling has moved them.
+    fn detected(&self, row: usize) -> Result<Vec<(u32, f64)>> {
+        let mut values = (self.nonzeros)(row);
+        if let Some(&(column, _)) = values.iter().find(|(_, value)| !value.is_finite()) {
+            return Err(Error::NotFinite { row, column: column as usize });
+        }
+        if values.len() == self.cells {
+            let least = values.iter().fold(f64::INFINITY, |least, &(_, value)| least.min(value));
+            values.iter_mut().for_each(|(_, value)| *value -= least);
+            values.retain(|&(_, value)| value > 0.0);
+        }
+        Ok(values)
+    }
+
+    pub fn detection(&self, monitor: &Monitor) -> Result<Detection> {
+        const PARTS: usize = 16;
+        monitor.plan(self.genes);
+        let size = self.genes.div_ceil(PARTS).max(1);
+        let part = |first: usize| {
+            let mut part = Detection { by_gene: Vec::new(), by_cell: vec![0; self.cells] };
+            for gene in first..self.genes.min(first + size) {
+                let values = self.detected(gene)?;
+                values.iter().for_each(|&(cell, _)| part.by_cell[cell as usize] += 1);
+                part.by_gene.push(values.len());
+                monitor.advance(1)?;
+            }
+            Ok(part)
+        };
+        let parts: Vec<Result<_>> =
+            (0..self.genes).into_par_iter().step_by(size).map(part).collect();
+        let mut all = Detection { by_gene: Vec::new(), by_cell: vec![0; self.cells] };
+        for part in parts {
+            let Detection { by_gene, by_cell } = part?;
+            all.by_gene.extend(by_gene);
+            all.by_cell.iter_mut().zip(by_cell).for_each(|(sum, count)| *sum += count);
+        }
+        Ok(all)
+    }
+
+    /// A gene's mid-ranks less that of its zeros, by rising rank and then cell. Values that are
+    /// equal in single precision, as cells are stored, are tied.
+    pub fn row(&self, gene: usize) -> Result<Vec<Entry>> {
+        let key = |(cell, value)| i64::from(sort_key(value as f32)) << 32 | i64::from(cell);
+        let mut keys: Vec<i64> = self.detected(gene)?.into_iter().map(key).collect();
+        keys.sort_unstable();
+        let zeros = (self.cells - keys.len()) as f64;
+        let zero = keys.partition_point(|&key| key < 0) as f64 + zeros / 2.0;
+        let mut row = Vec::with_capacity(keys.len());
+        for tied in keys.chunk_by(|a, b| a >> 32 == b >> 32) {
+            let below = row.len() as f64 + if tied[0] < 0 { 0.0 } else { zeros };
+            let rank = (below + tied.len() as f64 / 2.0 - zero) as f32;
+            row.extend(tied.iter().map(|&key| (key as u32, rank)));
+        }
+        Ok(row)
+    }
+
+    /// Each by rising cell.
+    pub fn rows(&self, genes: &[usize], monitor: &Monitor) -> Result<Vec<Vec<Entry>>> {
+        monitor.plan(genes.len());
+        let ranks = |&gene: &usize| {
+            let mut row = self.row(gene)?;
+            row.sort_unstable_by_key(|&(cell, _)| cell);
+            monitor.advance(1).map(|()| row)
+        };
+        genes.par_iter().map(ranks).collect()
+    }
+}
+
+#[test]
+fn ranks_are_counted_from_that_of_the_zeros() {
+    let values = ndarray::array![[0.0, 5.0, -1.0, 0.0, 5.0, 2.0], [3.0, 3.0, 4.0, 3.0, 3.0, 3.0]];
+    let ranker = Ranker::new(&values);
+    assert_eq!(ranker.row(0).unwrap(), [(2, -1.5), (5, 1.5), (1, 3.0), (4, 3.0)]);
+    assert_eq!(ranker.row(1).unwrap(), [(2, 3.0)]);
+}
