@@ -219,9 +219,8 @@ def test_a_cluster_that_follows_depth_is_confounded():
     result = tfc.run(counts, data.tfs, **QUICK)
     assert flags(result, data) == [True, False]
     assert any("follows sequencing depth" in warning for warning in result.warnings)
-    confounded = result.shortlist["reason"].str.contains("confounded")
-    assert confounded.any()
-    assert confounded.is_monotonic_increasing
+    doubtful = result.shortlist["tf"].isin(data.clusters[0])
+    assert doubtful.is_monotonic_increasing and not doubtful[0]
 
 
 @pytest.mark.parametrize("removed", [False, True])
@@ -255,10 +254,17 @@ def test_the_shortlist_follows_its_rule():
             "centrality": [1, 1, 1, 0.5, 0.2, 0.5, 0.5],
         }
     ).assign(symbol="", family="")
-    listed = shortlist(clusters, members, 100)
-    assert "".join(listed["tf"]) == "fdecb"
-    assert listed["score"][0] == pytest.approx(0.6 * 0.8 * 0.5)
-    assert "not stable" in listed["reason"][3]
+    shared = pd.DataFrame({"cluster": 4, "gene": ["d", "g1", "g2"], "symbol": ["", "", "CESA4"]})
+    listed = shortlist(clusters.assign(name=["", "", "", "cell wall"]), members, shared)
+    assert "".join(listed["tf"]) == "cfdeb"  # Being short of stable costs c no more than its score.
+    assert listed["score"][1] == pytest.approx(0.6 * 0.8 * 0.5)
+    assert listed["reason"][1] == (
+        "Goes with d, e and g. Their shared genes include CESA4 and g1, and are enriched for "
+        "cell wall."
+    )
+    assert "confounded" in listed["reason"][4]
+    many = pd.concat([members.assign(cluster=n, tf=members["tf"] + str(n)) for n in range(20)])
+    assert len(shortlist(pd.DataFrame({"cluster": range(20)}), many)) == 24
 
 
 def test_explain_by_id_or_symbol(result, data):
@@ -266,7 +272,7 @@ def test_explain_by_id_or_symbol(result, data):
     about = result.explain(result.labels.at[tf, "symbol"].lower())
     assert about.tf == tf
     assert repr(about) == repr(result.explain(tf))
-    assert f"is in cluster {about.cluster} with" in about.summary
+    assert f"is in cluster {about.cluster} " in about.summary
     assert set(about.partners.query("cluster == @about.cluster")["tf"]) == set(partners)
     assert about.partners["weight"].is_monotonic_decreasing
     assert about.top_genes["gene"].tolist() == result.top_genes.query("tf == @tf")["gene"].tolist()

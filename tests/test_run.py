@@ -64,7 +64,7 @@ def test_parameters_and_inputs_are_recorded(data, tmp_path):
     data.expression.to_csv(file := tmp_path / "counts.tsv", sep="\t")
     result = tfc.run(file, data.tfs, k=np.int64(50))
     unrecorded = {"expression", "tfs", "samples", "symbols", "gene_sets", "annotation", "ontology"}
-    unrecorded |= {"threads", "progress", "executor"}
+    unrecorded |= {"targets", "motifs", "promoters", "threads", "progress", "executor"}
     assert set(result.parameters) == set(inspect.signature(tfc.run).parameters) - unrecorded
     assert result.parameters["k"] == 50
     digest = hashlib.sha256(file.read_bytes()).hexdigest()

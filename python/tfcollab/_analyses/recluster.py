@@ -36,7 +36,7 @@ def recluster(
         clusters=clusters,
         members=members,
         tfs=pd.DataFrame({"tf": network.tfs.astype(str)}),
-        shortlist=shortlist(clusters, members, network.k),
+        shortlist=shortlist(clusters, members),
         parameters={"k": network.k, "links": network.links, **recorded(ClusterOptions, options)},
         inputs={"network": file_checksum(path)},
         methods=[given, clustering_method(options, network.links, found)],

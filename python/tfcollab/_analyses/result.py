@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import sys
+import weakref
 from dataclasses import dataclass, field
 from html import escape
 from typing import Any
@@ -11,6 +13,7 @@ import pandas as pd
 
 from .._base.wording import some
 from .._interpret.explain import Explanation, Tables, explain
+from .._interpret.regulators import Ranker, Sources, notes_of
 from .._interpret.shortlist import first_to_test
 from .._interpret.standing import explanations, has, only_follows, stabilities
 from .._method.network import Network
@@ -18,6 +21,8 @@ from .saved import BINARY, Saved
 from .scoring import Scoring
 
 _IN_NOTEBOOK = 10
+_RANKERS: dict[int, Ranker] = {}
+"""By the id of a living result, and not in it: its attributes are what is saved and compared."""
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -32,11 +37,12 @@ class Result(Saved, Scoring):
         One row per cluster: ``cluster``, ``size``, ``mean_weight``, ``density``, ``cohesion``;
         after a search ``statistic``, ``q_value``, ``significant``, ``stability`` with its
         ``stability_error``, and ``stable``; the column that it is most ``explained_by``, the share
-        ``explained``, whether it ``follows`` that column, and ``confounded``; and the names of its
+        ``explained``, whether it ``follows`` that column, and ``confounded``; its ``name`` and
         ``members``. :attr:`ranked` sorts them by credibility.
     members
         One row per clustered TF, in joining order: ``tf``, ``cluster``, ``symbol``, ``family``,
-        ``centrality`` and, after a search, ``support``.
+        ``centrality`` and, after a search, ``support``. With evidence of binding, how many of the
+        cluster's shared genes it has ``bound``, with ``binding_fold`` and ``binding_p``.
     note
         Why there is no cluster; otherwise None.
     tfs
@@ -74,6 +80,12 @@ class Result(Saved, Scoring):
         ``symbol``, ``count``, ``share``, ``positive``, ``negative``, ``mean_score``.
     enrichment
         With ``gene_sets``, the terms enriched (q <= 0.05) in each cluster's shared genes or TFs.
+    gene_sets, gene_set_rows
+        The sets that were given (``term``, ``description``, ``size``) and, one set after another,
+        each of their genes as a ``row`` of ``labels``.
+    targets, possible_targets
+        With evidence of binding: each ``tf`` and ``gene`` that it binds, and every ``gene`` that
+        could have been a target.
     activity
         Clusters by samples: the first principal component of each cluster's TFs.
     associations
@@ -104,6 +116,10 @@ class Result(Saved, Scoring):
     shortlist: pd.DataFrame | None = None
     shared_genes: pd.DataFrame | None = None
     enrichment: pd.DataFrame | None = None
+    gene_sets: pd.DataFrame | None = None
+    gene_set_rows: pd.DataFrame | None = field(default=None, metadata=BINARY)
+    targets: pd.DataFrame | None = None
+    possible_targets: pd.DataFrame | None = None
     activity: pd.DataFrame | None = None
     associations: pd.DataFrame | None = None
 
@@ -122,13 +138,48 @@ class Result(Saved, Scoring):
             self.edges, pd.Index(self.tfs["tf"].rename(None)), self.parameters["k"]
         )
 
+    def regulators(self, genes: Any, *, quiet: bool = False) -> pd.DataFrame:
+        """Rank the TFs that go with a set of genes.
+
+        Parameters
+        ----------
+        genes
+            A list of ids, symbols or aliases, a file of them, or the name of a gene set.
+        quiet
+            Do not say on standard error how many were found, and what speaks against the answer.
+
+        Returns
+        -------
+        A row for each TF with any evidence, best first: ``rank``, ``tf``, ``symbol``, ``score``,
+        the ``overlap`` of its list with the genes, its ``cluster``, ``cluster_name`` and
+        ``partners``, the ``genes`` that put it there, and whether it is itself ``in_query``.
+        Evidence of binding adds ``bound``, ``binding_fold``, ``binding_p``, the ``score_rank``,
+        and the ``combined`` evidence that then decides the rank. ``attrs`` has the ``summary``,
+        the number ``found``, the names ``missing``, ``warnings`` and the leading ``clusters``.
+
+        Examples
+        --------
+        >>> import tfcollab as tfc
+        >>> data = tfc.datasets.simulate(clusters=2, cluster_size=5)
+        >>> ranking = tfc.run(data.expression, data.tfs).regulators(data.targets[1])
+        >>> set(ranking["tf"].head(5)) == set(data.clusters[1])
+        True
+        """
+        if id(self) not in _RANKERS:
+            _RANKERS[id(self)] = Ranker(Sources(*(getattr(self, name) for name in Sources._fields)))
+            weakref.finalize(self, _RANKERS.pop, id(self), None)
+        ranking = _RANKERS[id(self)].rank(genes)
+        if not quiet:
+            print(*notes_of(ranking), sep="\n", file=sys.stderr)
+        return ranking
+
     def explain(self, tf: str) -> Explanation:
-        """A TF's cluster, partners and top genes, or why it has none.
+        """A TF's cluster, partners and top genes; for any gene, the TFs that list it.
 
         Parameters
         ----------
         tf
-            Its id or symbol.
+            The id, symbol or alias of a TF or of another gene.
 
         Examples
         --------
@@ -160,11 +211,13 @@ class Result(Saved, Scoring):
         said = [f"Warning: {warning}" for warning in self.warnings]
         if first := first_to_test(self.shortlist):
             said.append(f"TFs to test first: {first}.")
-        said.append("See .clusters, .shortlist and .explain(tf); .save(folder) writes a report.")
+        said.append(
+            "See .clusters, .regulators(genes) and .explain(gene); .save(folder) writes a report."
+        )
         leading = self.ranked.head(_IN_NOTEBOOK)
         shown = {"stability": stabilities(leading), "explained_by": explanations(leading)}
         leading = leading.assign(**shown)
-        leading = leading.filter(["cluster", "size", "q_value", *shown, "members"])
+        leading = leading.filter(["cluster", "name", "size", "q_value", *shown, "members"])
         table = leading.to_html(index=False, border=0, na_rep="", float_format="{:.2g}".format)
         # Without these classes, a notebook would typeset a name such as $x_1$.
         return (

@@ -18,8 +18,11 @@ from .._base.wording import count
 from .._interpret import associations, enrichment
 from .._interpret.activity import activity
 from .._interpret.annotation import Annotation, annotate
+from .._interpret.binding import binding_inputs, read_binding
 from .._interpret.confounding import confounding_warnings, design_columns
 from .._interpret.depth import estimated_depth
+from .._interpret.names import cluster_names
+from .._interpret.query import gene_set_tables
 from .._interpret.shared import centrality, shared_genes
 from .._interpret.shortlist import shortlist
 from .._method.network import Network
@@ -63,6 +66,7 @@ def run(expression: Any, tfs: Any = None, **options: Unpack[RunOptions]) -> Resu
         annotation = annotate(data.gene_sets, data.labels) if data.gene_sets else None
     else:
         annotation = annotate(gene_sets, data.labels, options["ontology"])
+    binding = read_binding(options, data.labels, data.tfs, bound := Journal())
     pipeline = Pipeline(data.matrix, data.tfs, options)
     column = options["replicates"]
     named = None if column is None else named_replicates(data.samples, column)
@@ -74,9 +78,9 @@ def run(expression: Any, tfs: Any = None, **options: Unpack[RunOptions]) -> Resu
         tested = assess(pipeline, outcome, named, options, on_progress)
 
     journal = Journal(
-        steps=[*data.steps, *pipeline.steps(outcome)],
-        warnings=[*data.warnings, *outcome.warnings, *tested.warnings],
-        methods=[*data.methods, *outcome.methods(), *tested.methods],
+        steps=[*data.steps, *bound.steps, *pipeline.steps(outcome)],
+        warnings=[*data.warnings, *bound.warnings, *outcome.warnings, *tested.warnings],
+        methods=[*data.methods, *outcome.methods(), *tested.methods, *bound.methods],
     )
     clusters, members = cluster_tables(outcome.found, data.labels)
     members = members.join(tested.members)
@@ -90,11 +94,17 @@ def run(expression: Any, tfs: Any = None, **options: Unpack[RunOptions]) -> Resu
     }
     tables |= _genes_and_terms(tables, annotation, journal)
     tables |= _activity(tables, options, journal)
+    names = cluster_names(tables["clusters"], tables.get("enrichment"))
+    tables["clusters"] = with_columns(tables["clusters"], names.to_frame("name"))
+    if binding is not None:
+        members = binding.of_members(tables["members"], tables["shared_genes"])
+        tables |= binding.tables() | {"members": members}
     return Result(
         **tables,
-        shortlist=shortlist(tables["clusters"], tables["members"], options["k"]),
+        shortlist=shortlist(tables["clusters"], tables["members"], tables["shared_genes"]),
         parameters=recorded(RunOptions, {**options, **pipeline.options}),
         inputs=checksums(data, expression, tfs, options)
+        | binding_inputs(options, binding)
         | ({"gene_sets": annotation.source} if annotation else {}),
         steps=journal.steps,
         warnings=journal.warnings,
@@ -160,7 +170,7 @@ def _genes_and_terms(
     journal.warnings += annotation.warnings
     journal.methods += [enrichment.METHOD] if len(members) else []
     terms = enrichment.enrichment(annotation, shared, members, tables["tfs"]["tf"], labels)
-    return {"shared_genes": shared, "enrichment": terms}
+    return {"shared_genes": shared, "enrichment": terms} | gene_set_tables(annotation)
 
 
 def _activity(tables: dict[str, Any], options: RunOptions, journal: Journal) -> dict[str, Any]:

@@ -68,6 +68,16 @@ class Annotating(TypedDict, total=False):
         "terms. In Python, also a mapping from terms to genes.", None)]
 
 
+class Targets(TypedDict, total=False):
+    targets: Has[Any, _input(
+        Data(), "A table of TFs and the genes that they bind, as from ChIP, DAP-seq or CollecTRI. "
+        "In Python, also a mapping from TFs to genes.", None)]
+    motifs: Has[Any, _input(
+        Data(), "The TFs' binding motifs, from JASPAR or MEME, to look for in promoters.", None)]
+    promoters: Has[Any, _input(
+        Data(), "For motifs: a FASTA file with the sequence upstream of each gene.", None)]
+
+
 class Measure(TypedDict, total=False):
     measure: Has[str, _search(
         OneOf(MEASURES), f"How a TF and a gene are scored: {', '.join(MEASURES)}.")]
@@ -191,7 +201,7 @@ class _AfterMeasure(ListLength, Scoring, Linking, Algorithm, Clustering, Seed, R
 class PipelineOptions(Measure, _AfterMeasure): ...
 class StatsOptions(PipelineOptions, Testing): ...
 class RunOptions(Annotating, Preparing, AutoMeasure, _AfterMeasure, Testing, Replicates,
-                 Spreading): ...
+                 Targets, Spreading): ...
 class EvaluateOptions(Preparing, Settings, Scoring, Linking, Clustering, Seed, Running,
                       Spreading): ...
 class CompareOptions(Preparing, Conditions, PipelineOptions, Replicates, Spreading): ...

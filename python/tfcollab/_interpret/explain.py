@@ -1,4 +1,4 @@
-"""What a result says about one TF."""
+"""What a result says about one gene."""
 
 from __future__ import annotations
 
@@ -12,8 +12,8 @@ import pandas as pd
 
 from .._base.errors import InputError
 from .._base.wording import count, some
-from .._prepare.matching import gene_key
-from .names import shown_names
+from .._prepare.matching import gene_key, match_columns
+from .names import Directory, shown_names
 from .standing import rounded_down, standing
 
 SHOWN = 10
@@ -34,7 +34,7 @@ class Tables(NamedTuple):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Explanation:
-    """One TF's place in a result. Printing it gives a short account.
+    """One gene's place in a result. Printing it gives a short account.
 
     Attributes
     ----------
@@ -49,6 +49,9 @@ class Explanation:
         their ``cluster`` if any.
     top_genes
         Its list: ``gene``, ``symbol``, ``rank``, ``score``.
+    listed_by
+        The TFs that have it on their lists, closest first: ``tf``, ``symbol``, ``rank``,
+        ``score``, and their ``cluster`` if any.
     """
 
     tf: str
@@ -57,11 +60,13 @@ class Explanation:
     summary: str
     partners: pd.DataFrame
     top_genes: pd.DataFrame
+    listed_by: pd.DataFrame
 
     def _paragraphs(self) -> list[str]:
         lists = {
             "Closest partners (weight)": _named(self.partners, "tf", "weight", ".0f"),
             "Top genes (score)": _named(self.top_genes, "gene", "score", ".2f"),
+            "On the lists of (score)": _named(self.listed_by, "tf", "score", ".2f"),
         }
         return [self.summary, *(f"{title}: {names}" for title, names in lists.items() if names)]
 
@@ -92,9 +97,12 @@ def explain(result: Tables, name: object) -> Explanation:
     if lists is None:
         lists = pd.DataFrame(columns=["tf", "gene", "rank", "score"], dtype=object)
     genes = lists[lists["tf"] == tf].join(symbols, on="gene").reset_index(drop=True)
+    owners = lists[lists["gene"] == tf].join(symbols, on="tf").join(cluster_of, on="tf")
+    owners = owners.sort_values("score", key=abs, ascending=False, kind="stable", ignore_index=True)
 
     cluster = int(cluster_of[tf]) if tf in cluster_of.index else None
     said = _why_none(result, tf, partners) if cluster is None else _membership(result, tf, cluster)
+    said += "" if cluster else _goes_with(result, owners)
     return Explanation(
         tf=tf,
         symbol=symbol,
@@ -102,29 +110,47 @@ def explain(result: Tables, name: object) -> Explanation:
         summary=f"{symbol} ({tf}) {said}" if symbol not in ("", tf) else f"{tf} {said}",
         partners=partners[["tf", "symbol", "weight", "cluster"]],
         top_genes=genes[["gene", "symbol", "rank", "score"]],
+        listed_by=owners[["tf", "symbol", "rank", "score", "cluster"]],
     )
 
 
 def _identify(result: Tables, name: str) -> str:
-    """An id before a symbol, an exact spelling before a loose one, and a TF before other genes."""
-    symbols = result.labels["symbol"]
-    aside = [] if result.set_aside is None else _genes_set_aside(result.set_aside)["id"].tolist()
-    ids = pd.Series([*symbols.index, *aside], index=[*symbols.index, *aside])
-    named = symbols[symbols != ""]
-    tables = [ids, pd.Series(named.index, index=named.to_numpy())]
-    tfs = set(result.tfs["tf"])
-    for key in (str, gene_key):
-        for table in tables:
-            found = set(table[table.index.map(key) == key(name)])
-            found = found & tfs or found
-            if len(found) > 1:
-                raise InputError(f"{name!r} could be {some(sorted(found))}. Give the id.")
-            if found:
-                return str(found.pop())
-    spelled = {gene_key(tf): tf for tf in shown_names(result.labels, result.tfs["tf"])}
-    close = [spelled[key] for key in get_close_matches(gene_key(name), spelled)]
+    """An id before a symbol or an alias, and a TF before other genes of the same name."""
+    labels, tfs = result.labels, pd.Index(result.tfs["tf"])
+    if result.set_aside is not None:
+        aside = pd.Index(_genes_set_aside(result.set_aside)["id"]).difference(labels.index)
+        labels = labels.reindex(labels.index.append(aside), fill_value="")
+    names = Directory(labels, tfs)
+    found = set(names.of_tfs([name]).get(name, ()))
+    if len(found := found.intersection(tfs) or found) == 1:
+        return found.pop()
+    if found or match_columns([[name]], names.lookups)[0].unclear:
+        called = dict(labels.index + "|" + labels["symbol"] + "|" + labels.get("aliases", ""))
+        key = gene_key(name)
+        found = found or {g for g, text in called.items() if key in map(gene_key, text.split("|"))}
+        raise InputError(
+            f"{name!r} could be {some(sorted(found)) or 'several genes'}. Give the id."
+        )
+    spelled = {gene_key(gene): gene for gene in shown_names(labels)}
+    close = [spelled[key] for key in get_close_matches(gene_key(name[:100]), spelled)]
     hint = f" Did you mean {' or '.join(close)}?" if close else ""
     raise InputError(f"No gene that was analysed has the id or symbol {name!r}.{hint}")
+
+
+def _titled(result: Tables, number: int) -> str:
+    """Such as "cluster 3 (lignin biosynthetic process)"."""
+    name = result.clusters.set_index("cluster").loc[number].get("name")
+    return f"cluster {number} ({name})" if name else f"cluster {number}"
+
+
+def _goes_with(result: Tables, owners: pd.DataFrame) -> str:
+    """The cluster whose members list a gene most, if two or more do."""
+    counts = owners["cluster"].dropna().value_counts(sort=False)
+    if counts.empty or counts.max() < 2:
+        return ""
+    return (
+        f" It is on {counts.max()} lists of {_titled(result, counts.index[int(counts.argmax())])}."
+    )
 
 
 def _genes_set_aside(set_aside: pd.DataFrame) -> pd.DataFrame:
@@ -146,7 +172,7 @@ def _membership(result: Tables, tf: str, number: int) -> str:
     ]
     evidence = f" ({', '.join(figures)})" if figures else ""
     return (
-        f"is in cluster {number} with {some(shown_names(result.labels, mates), SHOWN)}. "
+        f"is in {_titled(result, number)} with {some(shown_names(result.labels, mates), SHOWN)}. "
         f"The cluster is {standing(clusters)[0]}{evidence}."
     )
 

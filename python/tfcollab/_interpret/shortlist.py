@@ -7,45 +7,63 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .standing import DOUBTS, doubts, standing
+from .._base.wording import listed
+from .standing import DOUBTS, doubts
 
-PER_CLUSTER = 3
+MOST, PER_CLUSTER, GENES_NAMED = 24, 3, 3
 RULE = (
-    "The score is the product of stability, support and centrality, leaving out what "
-    f"was not measured. The best {PER_CLUSTER} TFs of each cluster are ranked by it: first those "
-    "of clusters that passed every test, then of unstable ones, of those that only follow a column "
-    "of the sample sheet, and of confounded ones. Other clusters are left out."
+    "The score is the product of stability, support and centrality, leaving out what was not "
+    f"measured. The best {PER_CLUSTER} TFs of each cluster are ranked by it: first those of "
+    "significant clusters, then of those that only follow a column of the sample sheet, and of "
+    "confounded ones. Other clusters are left out."
 )
 _COLUMNS = ["tf", "symbol", "family", "cluster", "score"]
 _EVIDENCE = ["q_value", "stability", "support", "centrality"]
 
 
-def shortlist(clusters: pd.DataFrame, members: pd.DataFrame, k: int) -> pd.DataFrame:
+def shortlist(
+    clusters: pd.DataFrame, members: pd.DataFrame, shared: pd.DataFrame | None = None
+) -> pd.DataFrame:
     """Ranked by :data:`RULE`, with ties in id order."""
-    judged = clusters.assign(doubts=doubts(clusters), standing=standing(clusters))
-    tfs = members.merge(judged[judged["doubts"] < DOUBTS.index("not significant")], on="cluster")
+    # Stability is in the score, so a cluster just short of stable falls no further for that.
+    tiers = doubts(clusters.drop(columns="stable", errors="ignore"))
+    judged = clusters.assign(tier=tiers)
+    members = members.assign(shown=_shown(members, "tf"))
+    tfs = members.merge(judged[tiers < DOUBTS.index("not significant")], on="cluster")
     tfs = tfs.assign(**{name: np.nan for name in _EVIDENCE if name not in tfs})
     tfs["score"] = tfs[["stability", "support", "centrality"]].prod(axis="columns")
-    tfs = tfs.sort_values(["doubts", "score", "tf"], ascending=[True, False, True])
-    best = tfs.groupby("cluster").head(PER_CLUSTER).reset_index(drop=True)
-    reasons = pd.Series([_reason(row, k) for row in best.itertuples()], dtype=object)
+    tfs = tfs.sort_values(["tier", "score", "tf"], ascending=[True, False, True])
+    best = tfs.groupby("cluster").head(PER_CLUSTER).head(MOST).reset_index(drop=True)
+    reasons = [_reason(tf, tfs, shared) for tf in best.to_dict("records")]
     ranks = pd.DataFrame({"rank": np.arange(1, len(best) + 1)})
-    return ranks.join(best[_COLUMNS + _EVIDENCE]).assign(reason=reasons)
+    return ranks.join(best[_COLUMNS + _EVIDENCE]).assign(reason=pd.Series(reasons, dtype=object))
 
 
 def first_to_test(shortlist: pd.DataFrame | None) -> str:
     """The names at the top of the shortlist, or empty text."""
-    if shortlist is None:
-        return ""
-    first = shortlist.head(3 * PER_CLUSTER)
-    return ", ".join(first["symbol"].where(first["symbol"] != "", first["tf"]))
+    return "" if shortlist is None else ", ".join(_shown(shortlist.head(3 * PER_CLUSTER), "tf"))
 
 
-def _reason(tf: Any, k: int) -> str:
-    kept = (
-        "" if np.isnan(tf.support) else f", and keeps {tf.support:.0%} of its partners in resamples"
-    )
-    return (
-        f"Its cluster is {tf.standing}. Shares {tf.centrality * k:.0f} of {k:,} top genes "
-        f"with the average member{kept}."
-    )
+def _shown(table: pd.DataFrame, ids: str) -> pd.Series[str]:
+    return table["symbol"].where(table["symbol"] != "", table[ids])
+
+
+def _reason(tf: dict[Any, Any], tfs: pd.DataFrame, shared: pd.DataFrame | None) -> str:
+    """With whom the TF goes, on what, and where."""
+    mates = tfs[tfs["cluster"] == tf["cluster"]]
+    partners = mates["shown"][mates["tf"] != tf["tf"]].tolist()
+    more = [f"{len(partners) - PER_CLUSTER} more"] * (len(partners) > PER_CLUSTER)
+    said = [f"Goes with {listed([*partners[:PER_CLUSTER], *more])}."]
+    if shared is not None:
+        genes = shared[(shared["cluster"] == tf["cluster"]) & ~shared["gene"].isin(mates["tf"])]
+        genes = genes.iloc[np.argsort(_shown(genes, "gene").eq(genes["gene"]), kind="stable")]
+        if names := listed(_shown(genes.head(GENES_NAMED), "gene").tolist()):
+            process = f", and are enriched for {tf['name']}" if tf.get("name") else ""
+            said.append(f"Their shared genes include {names}{process}.")
+    if tf["tier"] == DOUBTS.index("confounded"):
+        said.append("The cluster is confounded, so its cause may be technical.")
+    elif tf["tier"]:
+        said.append(f"They may only respond to {tf['explained_by']} together.")
+    if tf.get("binding_p", 1) <= 0.01:
+        said.append(f"{tf['bound']} of the shared genes are its targets, more than by chance.")
+    return " ".join(said)

@@ -18,6 +18,7 @@ from ._decompose import decompose
 from ._demo import demo
 from ._evaluate import evaluate
 from ._figures import figures
+from ._questions import explain, regulators
 from ._run import run
 from ._terminal import printable
 
@@ -57,7 +58,7 @@ def _show_version(ctx: click.Context, _: click.Parameter, wanted: bool) -> None:
 @click.group(
     "tfcollab",
     cls=_Program,
-    commands=[run, demo, decompose, evaluate, compare, figures],
+    commands=[run, demo, regulators, explain, decompose, evaluate, compare, figures],
     context_settings={
         "help_option_names": ["-h", "--help"],
         "show_default": True,

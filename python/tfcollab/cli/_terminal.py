@@ -83,17 +83,20 @@ def show_clusters(result: Result) -> None:
     filled = (leading.notna() & leading.ne("")).any()
     measured = [name for name in LEGEND if filled.get(name, False)]
     formats = {"cluster": "d", "size": "d"} | {name: LEGEND[name][0] for name in measured}
-    show_table(leading.assign(members=leading["members"].map(_abridged)), formats | {"members": ""})
+    formats |= {"name": ""} if filled.get("name", False) else {}
+    show_table(leading.assign(members=leading["members"].map(abridged)), formats | {"members": ""})
     for name in measured:
         click.echo(LEGEND[name][1].format(k=result.parameters["k"], q=SIGNIFICANT))
     if more := len(result.clusters) - len(leading):
         click.echo(f"{more:,} more in clusters.tsv.")
     if first := first_to_test(result.shortlist):
         click.secho(f"TFs to test first: {printable(first)} (shortlist.tsv).", bold=True)
+    if result.top_genes is not None:
+        click.echo("For the TFs of your own process: tfcollab regulators DIR --genes FILE_OR_TERM")
 
 
-def _abridged(members: str) -> str:
-    names = members.split(", ")
-    if len(names) <= MEMBERS_SHOWN + 1:
-        return members
-    return f"{', '.join(names[:MEMBERS_SHOWN])} and {len(names) - MEMBERS_SHOWN} more"
+def abridged(listed: str, most: int = MEMBERS_SHOWN) -> str:
+    names = listed.split(", ")
+    if len(names) <= most + 1:
+        return listed
+    return f"{', '.join(names[:most])} and {len(names) - most} more"

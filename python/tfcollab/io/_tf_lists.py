@@ -47,6 +47,10 @@ def names_tfs(heading: str) -> bool:
     return bool(_TF_HEADING.fullmatch(plain(heading)))
 
 
+def names_targets(heading: str) -> bool:
+    return bool(_TARGET_HEADING.fullmatch(plain(heading)))
+
+
 def read_tfs(tfs: Any) -> TfList:
     if isinstance(tfs, pd.Series) and pd.api.types.is_bool_dtype(tfs):
         tfs = tfs.to_frame("is_TF")
@@ -64,9 +68,7 @@ def read_tfs(tfs: Any) -> TfList:
     if table.empty:
         raise InputError("The TF list is empty.")
     # Targets would match more genes than their regulators do, and lengths would match Entrez ids.
-    others = [
-        c for c in table.columns[1:] if _TARGET_HEADING.fullmatch(plain(c)) or describes_genes(c)
-    ]
+    others = [c for c in table.columns[1:] if names_targets(c) or describes_genes(c)]
     return _only_tfs(_without_row_numbers(table.drop(columns=others)))
 
 

@@ -38,7 +38,7 @@ CENTRALITY = Column(
     "centrality", "Centrality", ".2f", "How far its list overlaps the other members'"
 )
 VERDICT = Column("standing", "Verdict", css="verdict")
-TERM = Column("term", "Leading term", help="The most enriched term among the shared genes")
+TERM = Column("term", "Name", help="The term that fits its shared genes best")
 OVERVIEW = [
     Column("cluster", "Cluster", "d"),
     Column("size", "TFs", ",d"),
@@ -88,9 +88,8 @@ def overview(result: Result) -> pd.DataFrame:
     clusters["central"] = [", ".join(names[rows[number][:3]]) for number in numbers]
     clusters["standing"] = standing(clusters)
     clusters["stability"], clusters["explained_by"] = stabilities(clusters), explanations(clusters)
-    if (terms := result.enrichment) is not None:
-        best = distinct_terms(terms[terms["of"] == "shared_genes"]).drop_duplicates("cluster")
-        clusters["term"] = numbers.map(best.set_index("cluster")["name"])
+    if result.enrichment is not None:
+        clusters["term"] = clusters["name"]
     if (tests := result.associations) is not None and result.samples is not None:
         best = followed(tests, result.samples).drop_duplicates("cluster").set_index("cluster")
         clusters["highest"] = numbers.map(best["column"] + ": " + best["highest"])
