@@ -14,13 +14,13 @@ export VIRTUAL_ENV := $(CURDIR)/.venv
 export PATH := $(BIN):$(PATH)
 unexport CONDA_PREFIX
 
-.PHONY: demo test test-oldest test-newest wheel browser lint bench validation check-install clean
+.PHONY: demo test test-oldest test-newest wheel browser lint docs bench validation check-install clean
 .PRECIOUS: .venv/group-%
 
 demo: .venv/installed
 	$(BIN)/tfcollab demo
 
-test: lint .venv/group-test browser
+test: lint docs .venv/group-test browser
 	cargo test
 	$(BIN)/pytest
 
@@ -55,6 +55,10 @@ lint: .venv/installed .venv/extras .venv/group-lint
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# Builds the manual into site/. A broken link, or a page outside the navigation, is an error.
+docs: .venv/group-docs
+	$(BIN)/mkdocs build
+
 bench: .venv/installed .venv/group-bench
 	$(BIN)/python benches/side_by_side.py $(ARGS)
 
@@ -67,7 +71,7 @@ check-install: .venv/created
 	$(BIN)/python scripts/check_install.py
 
 clean:
-	rm -rf .venv target dist python/tfcollab/_core*.so
+	rm -rf .venv target dist site python/tfcollab/_core*.so
 
 .venv/created:
 	@command -v cargo >/dev/null || { echo "Rust is needed: see https://rustup.rs" >&2; exit 1; }

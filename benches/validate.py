@@ -1,6 +1,9 @@
 """Write docs/validation.md from a folder of real data sets and reference results.
 
 make validation TFCOLLAB_DATA=FOLDER
+
+FOLDER/data/NAME/ holds each data set's expression.tsv.gz, tfs.txt, symbols.tsv and go_bp.gmt.gz,
+and FOLDER/expected/clusters/NAME/ the Perl scripts' input and output.
 """
 
 import argparse
@@ -21,6 +24,7 @@ def main() -> None:
         parser.error(f"{args.data} must hold the folders data and expected")
 
     text = page.write(
+        (DOCS / "validation.md").read_text("utf-8"),
         default=default.measure(args.data, args.splits),
         groups=default.papers_groups(args.data),
         perl=perl.measure(args.data),

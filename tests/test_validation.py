@@ -2,8 +2,10 @@
 
 import importlib
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.metrics import adjusted_rand_score
 
@@ -41,3 +43,16 @@ def test_the_default_finds_known_groups_and_beats_the_published_method(bench, sh
     assert scores.at["Default", "f1"] >= 0.40
     assert scores.at["Default", "go_fold"] >= 1.8 * scores.at["Published", "go_fold"]
     assert scores["pairs"].max() < 1.1 * scores["pairs"].min()
+
+
+def test_a_claim_is_tallied_over_all_cases(bench):
+    page = bench("page")
+    cases = [["x", "y", "z"], ["spearman"], ["ssga", "msga", "triple_link"]]
+    index = pd.MultiIndex.from_product(cases, names=["data", "measure", "algorithm"])
+    values = [2, 0, 1, 2, 0, 1, 0, 0, 1]
+    scores = pd.DataFrame(dict.fromkeys([*page.CRITERIA, "broad_go_fold"], values), index)
+    test = {"setting_a": "ssga/spearman/100", "setting_b": "triple_link/", "quantity": "db"}
+    tests = pd.DataFrame([test | {"t": -3, "p_value": 0.01}])
+    text = page._claim(SimpleNamespace(scores=scores, tests=tests))
+    assert "| DB | 2/3, holds | 0/3, reversed |" in text
+    assert "Of 1, 0 favour SSGA and 1 Triple-Link." in text

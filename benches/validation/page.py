@@ -1,4 +1,4 @@
-"""The text of docs/validation.md. Every figure and verdict in it is computed from the tables."""
+"""The text of docs/validation.md, down to its error rates. Every figure and verdict is computed."""
 # ruff: noqa: E501  (the page's prose keeps its own line breaks)
 
 import pandas as pd
@@ -25,20 +25,21 @@ OUR_CRITERIA = {"reproducibility": "Reproducibility", "go_fold": "Shared GO term
 CRITERIA = PAPERS_CRITERIA | OUR_CRITERIA
 CHALLENGERS = ("ssga", "msga")
 CLEAR_SHARE = 2 / 3
+KEPT_FROM = "## Error rates"
+"""From this heading on, the page has the figures of other benchmarks."""
 
 
 def write(
-    *, default: pd.DataFrame, groups: pd.DataFrame, perl: pd.DataFrame, quality: Quality
+    old: str, *, default: pd.DataFrame, groups: pd.DataFrame, perl: pd.DataFrame, quality: Quality
 ) -> str:
     intro = f"""# Validation
 
-How well the method works on real data. `make validation TFCOLLAB_DATA=FOLDER` writes this page, its verdicts
-included, so edit `benches/validation/` instead. [Statistics](statistics.md#how-well-it-works) has the error rates.
+How well the method works on real data. `make validation TFCOLLAB_DATA=FOLDER` rewrites this page down to
+[Error rates](#error-rates).
 
 {_table(_data_sets(default))}
 
-The data sets are not part of the project. `FOLDER/data/NAME/` holds each one's `expression.tsv.gz`, `tfs.txt`,
-`symbols.tsv` and `go_bp.gmt.gz`, and `FOLDER/expected/clusters/NAME/` holds the Perl scripts' input and output."""
+The data is not part of the project; `benches/validate.py` describes the folder."""
     sections = [
         intro,
         _default(default),
@@ -46,6 +47,7 @@ The data sets are not part of the project. `FOLDER/data/NAME/` holds each one's 
         _perl(perl),
         _methods(quality),
         _claim(quality),
+        old[old.index(KEPT_FROM) :].rstrip(),
     ]
     return "\n\n".join(sections) + "\n"
 
@@ -112,15 +114,10 @@ def _perl(perl: pd.DataFrame) -> str:
     cells = matched.map("{:.3f}".format) + default.map(" ({:.3f})".format)
     return f"""## Agreement with the Perl scripts
 
-Both cluster the same network. The figure is the Dice overlap of the TF pairs that each puts together, where 1 is
-identity: first with options that match the scripts, and in brackets with our defaults. The matching options are
-`min_size=2` for Triple-Link, `min_size=5` for MSGA, and for SSGA and MSGA the scripts' lower edge threshold,
-which admits a weight equal to the threshold rounded down.
+The Dice overlap (1 if identical) of the TF pairs that each puts together in one network, with the scripts' `min_size`
+(2 for Triple-Link, 5 for MSGA) and [threshold](clustering.md#departures-from-the-papers), and in brackets with our defaults.
 
-{_table(_wide(cells).rename_axis("Data set"))}
-
-With matching options the overlap is {matched.min():.2f} to {matched.max():.2f}. The scripts break ties by hash order, and
-depart from the papers in small ways: see [the method](method.md)."""
+{_table(_wide(cells).rename_axis("Data set"))}"""
 
 
 def _methods(quality: Quality) -> str:
@@ -154,44 +151,34 @@ def _findings(scores: pd.DataFrame) -> list[str]:
 
 
 def _claim(quality: Quality) -> str:
-    parts = [
-        """## Do SSGA and MSGA beat Triple-Link?
+    about = """## Do SSGA and MSGA beat Triple-Link?
 
 Ji et al. 2017 say so, from mean correlations and four [validity indices](evaluate.md#the-validity-indices) on one
-data set. Here those use Spearman correlation and the first 30 clusters, or as many as all three algorithms have.
-Each cell counts the measures under which the algorithm is ahead of Triple-Link. The claim *holds* if that is at
-least two thirds of all cases, and is *reversed* if Triple-Link is ahead as often. The cases share their data, so
-this is a tally and not a test."""
-    ]
+data set. Here those use Spearman correlation and up to 30 clusters. A cell counts the data sets and measures where the
+algorithm is ahead of Triple-Link. The claim *holds* in two thirds of them, and is *reversed* if Triple-Link is ahead as
+often. The cases share their data, so this is no test."""
+    cells, broad = {}, []
     for algorithm in CHALLENGERS:
         gains = _gain(quality.scores[[*CRITERIA, "broad_go_fold"]], algorithm, "triple_link")
-        broad = _verdict(gains.pop("broad_go_fold"))
-        ahead = (gains > 0).groupby("data", sort=False)
-        table = (ahead.sum().astype(str) + " of " + ahead.count().astype(str)).T
-        verdicts = gains.apply(_verdict)
-        table = table.assign(Claim=verdicts).rename(index=CRITERIA).rename_axis(NAMES[algorithm])
-        parts += [_table(table), _conclusion(algorithm, verdicts, quality.tests)]
-        if broad != verdicts["go_fold"]:
-            parts.append(
-                "The GO verdict depends on what counts as specific: if terms that cover over "
-                f"{MOST_TFS_IN_TERM:.0%} of the TFs count too,\nit is *{broad}*."
-            )
-    return "\n\n".join(parts)
+        broad.append(f"*{_verdict(gains.pop('broad_go_fold'))}* for {NAMES[algorithm]}")
+        cells[NAMES[algorithm]] = gains.apply(
+            lambda gain: f"{(gain > 0).sum()}/{len(gain)}, {_verdict(gain)}"
+        )
+    table = pd.DataFrame(cells).rename(index=CRITERIA).rename_axis("Criterion")
+    notes = f"""If terms that cover over {MOST_TFS_IN_TERM:.0%} of the TFs count too, the GO verdict is {" and ".join(broad)}.
+The paper's t-tests on the DB and DB\\* terms, at p < 0.05:"""
+    tests = "\n".join(_t_tests(algorithm, quality.tests) for algorithm in CHALLENGERS)
+    return "\n\n".join([about, _table(table), notes, tests])
 
 
-def _conclusion(algorithm: str, verdicts: pd.Series, tests: pd.DataFrame) -> str:
-    def on(verdict: str) -> str:
-        return _list([CRITERIA[name] for name in verdicts.index[verdicts == verdict]])
-
+def _t_tests(algorithm: str, tests: pd.DataFrame) -> str:
     as_in_paper = tests[
         tests["setting_a"].str.startswith(f"{algorithm}/spearman/")
         & tests["setting_b"].str.startswith("triple_link/")
         & tests["quantity"].isin(["db", "db_star"])
     ]
     t = as_in_paper.loc[as_in_paper["p_value"] < 0.05, "t"]
-    return f"""**For {NAMES[algorithm]}, the claim holds on {(verdicts == "holds").sum()} of {len(verdicts)} criteria** ({on("holds")}). Reversed: {on("reversed")}.
-The paper also reports t-tests on the DB and DB\\* terms of Spearman networks, under four correlations. Of those
-{len(as_in_paper)} tests here, {(t > 0).sum()} favour {NAMES[algorithm]} at p < 0.05 and {(t < 0).sum()} favour Triple-Link."""
+    return f"- Of {len(as_in_paper)}, {(t > 0).sum()} favour {NAMES[algorithm]} and {(t < 0).sum()} Triple-Link."
 
 
 def _gain(values: pd.Series | pd.DataFrame, algorithm: str, rival: str) -> pd.Series | pd.DataFrame:
