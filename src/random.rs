@@ -12,6 +12,7 @@ pub(crate) enum Purpose {
     Axes,
     Runs,
     Folds,
+    GeneOrder,
 }
 
 /// SplitMix64 (Steele et al. 2014).

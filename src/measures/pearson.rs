@@ -63,14 +63,7 @@ impl Scorer for Pearson {
             self.setup,
             profiles,
             #[inline(always)]
-            |Profile { row, moments }, vector| {
-                let mean = moments.sum / vector.len() as f64;
-                // Squares of a narrow range would vanish in single precision.
-                let stretch = (row.high - row.low).recip();
-                for (centred, value) in vector.iter_mut().zip(&row.values[..]) {
-                    *centred = ((value * row.scale - moments.shift - mean) * stretch) as f32;
-                }
-            },
+            |Profile { row, moments }, vector| moments.centre(row, vector),
         )
     }
 

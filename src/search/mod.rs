@@ -7,6 +7,7 @@ mod driver;
 mod list;
 mod memory;
 mod panel;
+mod rough;
 mod scan;
 mod select;
 
@@ -17,6 +18,7 @@ use crate::measures::{Setup, with_scorer};
 use crate::{Instructions, Measure, Monitor, Result, Rows};
 use list::List;
 use panel::Source;
+pub(crate) use rough::{Rough, Side};
 
 /// Each TF's most associated genes, best first.
 #[derive(Clone, Debug, PartialEq)]

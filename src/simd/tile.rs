@@ -44,8 +44,9 @@ pub(crate) fn tile<S: Simd, T>(
             }
         }
     } else {
-        // Narrower registers hold the sums of one group only.
-        for group in 0..TILE {
+        // Narrower registers hold the sums of one group only. A compiler that knew which would keep
+        // the others' in registers too, and push the busy ones out.
+        for group in (0..TILE).map(|group| std::hint::black_box(group) % TILE) {
             let mut own = [sums[0][group], sums[1][group], sums[2][group], sums[3][group]];
             for (word, tfs) in tfs.iter().enumerate() {
                 for (sum, tf) in own.iter_mut().zip(tfs) {

@@ -68,8 +68,12 @@ impl Bands {
     /// The sum of squared standard scores in each band.
     fn squares(&self, scores: &[f32]) -> Vec<f64> {
         let mut squares = vec![0.0; self.count];
-        for (own, score) in self.components.iter().zip(scores) {
-            squares[own.band] += f64::from((score - own.centre) / own.spread).powi(2);
+        let mut scores = scores.iter();
+        // Neighbours mostly share their band, and a sum in a register is the quicker.
+        for run in self.components.chunk_by(|a, b| a.band == b.band) {
+            let standard =
+                run.iter().zip(&mut scores).map(|(own, score)| (score - own.centre) / own.spread);
+            squares[run[0].band] += f64::from(standard.map(|score| score * score).sum::<f32>());
         }
         squares
     }

@@ -1,8 +1,17 @@
 //! Random splits of the samples into two halves.
+//!
+//! The samples are dealt into groups, and one deal serves several splits: each takes half of the
+//! groups, and any two share a quarter, as independent splits do on average. (Survey statisticians
+//! call this balanced repeated replication.) Sums over the groups then give those over every half.
 
 use crate::Result;
 use crate::error::require;
 use crate::random::{Purpose, Random};
+use crate::search::Side;
+
+/// The groups of a deal, if the samples are many enough to fill them evenly. Otherwise it has two.
+const GROUPS: usize = 16;
+const FEWEST_UNITS_PER_GROUP: usize = 4;
 
 /// The sets of samples that stay together.
 pub(super) struct Units(Vec<Vec<usize>>);
@@ -22,10 +31,35 @@ impl Units {
         Ok(Self(units))
     }
 
-    /// The rising samples of a half. Halves 2s and 2s + 1 are the sides of split s.
+    /// The number of groups in a deal.
+    pub fn groups(&self) -> usize {
+        let (all, largest) = self.all_and_largest();
+        if all >= largest.max(1) * GROUPS * FEWEST_UNITS_PER_GROUP { GROUPS } else { 2 }
+    }
+
+    /// The deal of a half, and its place there. Halves 2s and 2s + 1 are the sides of split s.
+    pub fn place(&self, number: u32) -> (usize, Side) {
+        let (split, per_deal) = (number as usize / 2, self.groups() - 1);
+        (split / per_deal, Side { split: 1 + split % per_deal, odd: number % 2 == 1 })
+    }
+
+    /// The samples of each group.
+    pub fn deal(&self, seed: u64, deal: usize) -> Vec<Vec<usize>> {
+        let mut random = Random::new(Purpose::Split, &[seed, deal as u64]);
+        let mut groups = self.dealt(&mut random, self.groups());
+        // The first groups are the largest, and would all be on one side of some split.
+        random.shuffle(&mut groups);
+        groups
+    }
+
+    /// The rising samples of a half.
     pub fn half(&self, seed: u64, number: u32) -> Vec<usize> {
-        let random = Random::new(Purpose::Split, &[seed, u64::from(number / 2)]);
-        self.dealt(random, 2).swap_remove(number as usize % 2)
+        let (deal, side) = self.place(number);
+        let groups = self.deal(seed, deal).into_iter().enumerate();
+        let mut half: Vec<_> =
+            groups.filter(|(at, _)| side.holds(*at)).flat_map(|(_, own)| own).collect();
+        half.sort_unstable();
+        half
     }
 
     /// Which of the sets that half holds.
@@ -40,11 +74,11 @@ impl Units {
 
     /// Joined at random into at most so many sets.
     pub fn folded(&self, seed: u64, most: usize) -> Self {
-        Self(self.dealt(Random::new(Purpose::Folds, &[seed]), most.min(self.0.len())))
+        Self(self.dealt(&mut Random::new(Purpose::Folds, &[seed]), most.min(self.0.len())))
     }
 
     /// The rising samples of so many piles. In a random order, each unit joins the smallest.
-    fn dealt(&self, mut random: Random, piles: usize) -> Vec<Vec<usize>> {
+    fn dealt(&self, random: &mut Random, piles: usize) -> Vec<Vec<usize>> {
         let (mut units, mut piles) = (Vec::from_iter(&self.0), vec![Vec::new(); piles]);
         random.shuffle(&mut units);
         for unit in units {
@@ -54,14 +88,18 @@ impl Units {
         piles
     }
 
-    /// Each unit joins the smaller side, so the sides differ by at most the largest unit.
+    /// Two groups differ by at most the largest unit.
     pub fn smallest_half(&self) -> usize {
-        let sizes = || self.0.iter().map(Vec::len);
-        let (all, largest) = (sizes().sum::<usize>(), sizes().max().unwrap_or(0));
-        match sizes().all(|size| size == largest) {
-            true => self.0.len() / 2 * largest,
-            false => (all - largest).div_ceil(2),
+        let ((all, largest), groups) = (self.all_and_largest(), self.groups());
+        match all == self.0.len() * largest {
+            true => self.0.len() / groups * (groups / 2) * largest,
+            false => (all - largest * groups / 2).div_ceil(2),
         }
+    }
+
+    fn all_and_largest(&self) -> (usize, usize) {
+        let sizes = || self.0.iter().map(Vec::len);
+        (sizes().sum(), sizes().max().unwrap_or(0))
     }
 }
 
@@ -78,4 +116,15 @@ fn the_sides_of_a_split_share_out_the_samples_and_keep_replicates_together() {
         seen.insert(a);
     }
     assert!(seen.len() > 8);
+}
+
+#[test]
+fn the_halves_of_one_deal_overlap_as_independent_ones_do_on_average() {
+    let units = Units::new(96, None).unwrap();
+    let halves: Vec<_> = (0..30).map(|number| units.half(5, number)).collect();
+    for (a, b) in (0..30).flat_map(|a| (0..=a).map(move |b| (a, b))) {
+        let shared = halves[a].iter().filter(|sample| halves[b].contains(sample)).count();
+        assert_eq!(shared, if a == b { 48 } else { 24 * usize::from(a / 2 != b / 2) });
+    }
+    assert!(!halves.contains(&units.half(5, 30)));
 }

@@ -5,15 +5,17 @@ use std::sync::{Mutex, PoisonError};
 use rayon::prelude::*;
 
 use super::copies::{Copied, Copier};
+use super::halves::Units;
 use super::{Bands, NullCluster, Repeat, StatsOptions};
 use crate::pipeline::Pass;
+use crate::search::Rough;
 use crate::{
-    Cluster, Error, Expression, Found, Levels, Monitor, Network, Pipeline, Profiles, Result,
-    Selection, Whitening,
+    Cluster, Error, Expression, Found, Levels, Measure, Monitor, Network, Pipeline, Profiles,
+    Result, Rows, Selection, TopGenes, Whitening,
 };
 
-/// Null copies that are searched together share the preparation of the genes, but take memory.
-const BYTES_FOR_COPIES: usize = 256 << 20;
+/// Repeats that are searched together share the work on the genes, but take memory.
+const BYTES_AT_ONCE: usize = 256 << 20;
 /// Repeats that run side by side fill each other's serial parts, but take memory too.
 const BYTES_SIDE_BY_SIDE: usize = 1 << 30;
 
@@ -105,19 +107,12 @@ impl Assessor<'_> {
         let (derived, mut kept, mut passing) = (&self.expression.derived, 0, 0);
         if !halves.is_empty() {
             kept = self.pipeline.bytes_for_profiles(size, self.expression.matrix.stored());
-            let lanes = self.lanes(self.bytes_for_half(threads)?, threads).min(halves.len());
-            passing = lanes * (self.bytes_for_half(threads)? + self.bytes_to_cluster(edges));
+            passing = self.bytes_for_halves(halves.len(), edges, threads)?;
         }
         if !nulls.is_empty() {
             kept = Whitening::bytes_needed(size);
-            let copies = self.copies_at_once(nulls.len());
-            let search =
-                self.pipeline.search.bytes_to_list(copies * self.tfs.len(), size, threads)?;
-            let clusters = self.lanes(0, threads).min(copies) * self.bytes_to_cluster(edges);
             let bands = if derived.bands.get().is_some() { 0 } else { Bands::bytes_needed(size) };
-            // The copier holds as much as a copy, and drawing one may take twice that.
-            passing =
-                passing.max(bands).max((copies + 3) * self.bytes_per_copy() + search + clusters);
+            passing = passing.max(bands).max(self.bytes_for_nulls(nulls.len(), edges, threads)?);
         }
         Ok(passing + if derived.whitening.get().is_some() { 0 } else { kept })
     }
@@ -128,26 +123,47 @@ impl Assessor<'_> {
         }
         let copier = Copier::new(self, &monitor.part(0.1))?;
         let profiles = self.pipeline.profiles(self.expression, &monitor.part(0.0))?;
-        let lanes = self.lanes(0, rayon::current_num_threads());
-        let mut outcomes = Vec::new();
+        let threads = rayon::current_num_threads();
+        let (search, each) = (&self.pipeline.search, 0.9 / numbers.len() as f64);
+        let draw = |number: u32| copier.copy(number, &monitor.part(0.25 * each));
+        let judge = |number, copy: &Copied, top| {
+            self.outcome_of_copy((number, copy), top, levels, &monitor.part(0.1 * each))
+        };
+        if search.may_be_rough(profiles.size()) {
+            let rough = Rough::new(search, profiles, self.tfs, &monitor.part(0.0))?;
+            return side_by_side(
+                numbers.to_vec(),
+                self.lanes(self.bytes_for_rough_copy(), threads),
+                |number| {
+                    let copy = draw(number)?;
+                    let top = rough.lists(copy.profiles(), &monitor.part(0.65 * each))?.remove(0);
+                    judge(number, &copy, top)
+                },
+            );
+        }
+        let (lanes, mut outcomes) = (self.lanes(0, threads), Vec::new());
         for batch in numbers.chunks(self.copies_at_once(numbers.len())) {
-            let each = 0.9 / numbers.len() as f64;
-            let draw = |&number: &u32| copier.copy(number, &monitor.part(0.25 * each));
-            let copies: Vec<Copied> = side_by_side(batch.iter().collect(), lanes, draw)?;
+            let copies = side_by_side(batch.to_vec(), lanes, draw)?;
             let rows: Vec<_> = copies.iter().map(Copied::profiles).collect();
             let searching = monitor.part(0.65 * each * batch.len() as f64);
-            let tops =
-                self.pipeline.search.top_genes_of_copies(profiles, self.tfs, &rows, &searching)?;
+            let tops = search.top_genes_of_copies(profiles, self.tfs, &rows, &searching)?;
             let searched = batch.iter().zip(copies).zip(tops).collect();
-            outcomes.extend(side_by_side(searched, lanes, |((&number, copy), top)| {
-                let monitor = monitor.part(0.1 * each);
-                let found = self.pipeline.cluster(top, self.tfs, Pass::Null(levels), &monitor)?;
-                let statistics =
-                    self.statistics(&found.top, &found.clusters, Some(&copy), &monitor)?;
-                Ok(Outcome::of_null(number, &found, statistics))
-            })?);
+            let judge = |((&number, copy), top)| judge(number, &copy, top);
+            outcomes.extend(side_by_side(searched, lanes, judge)?);
         }
         Ok(outcomes)
+    }
+
+    fn outcome_of_copy(
+        &self,
+        (number, copy): (u32, &Copied),
+        top: TopGenes,
+        levels: &Levels,
+        monitor: &Monitor,
+    ) -> Result<Outcome> {
+        let found = self.pipeline.cluster(top, self.tfs, Pass::Null(levels), monitor)?;
+        let statistics = self.statistics(&found.top, &found.clusters, Some(copy), monitor)?;
+        Ok(Outcome::of_null(number, &found, statistics))
     }
 
     /// Whitened halves are not whitened again: the map from all samples has weakened what
@@ -161,18 +177,99 @@ impl Assessor<'_> {
         }
         let profiles = self.pipeline.profiles(self.expression, &monitor.part(0.0))?;
         let (units, threads) = (self.units()?, rayon::current_num_threads());
-        side_by_side(
-            numbers.to_vec(),
-            self.lanes(self.bytes_for_half(threads)?, threads),
-            |number| {
-                let monitor = monitor.part(1.0 / numbers.len() as f64);
-                let columns = units.half(self.options.seed, number);
+        let (search, seed, each) =
+            (&self.pipeline.search, self.options.seed, 1.0 / numbers.len() as f64);
+        let lists = |rough: Rough, matrix: &dyn Rows, share| {
+            rough.lists(&Selection::new(matrix, Some(self.tfs), None)?, &monitor.part(share))
+        };
+        if !self.halves_share_products(&units) {
+            let lanes = self.lanes(self.bytes_for_half(threads)?, threads);
+            return side_by_side(numbers.to_vec(), lanes, |number| {
+                let columns = units.half(seed, number);
                 let half = Selection::new(profiles, None, Some(&columns))?;
-                let top = self.pipeline.search.top_genes(&half, self.tfs, &monitor.part(0.9))?;
-                let found = self.pipeline.cluster(top, self.tfs, Pass::Half, &monitor.part(0.1))?;
-                Ok(Outcome::of_half(number, &found))
-            },
+                let top = if search.may_be_rough(half.size()) {
+                    let rough = Rough::new(search, &half, self.tfs, &monitor.part(0.3 * each))?;
+                    lists(rough, &half, 0.6 * each)?.remove(0)
+                } else {
+                    search.top_genes(&half, self.tfs, &monitor.part(0.9 * each))?
+                };
+                self.outcome_of_half(number, top, &monitor.part(0.1 * each))
+            });
+        }
+        let mut outcomes = Vec::new();
+        let deals = numbers.chunk_by(|&a, &b| units.place(a).0 == units.place(b).0);
+        for batch in deals.flat_map(|deal| deal.chunks(self.halves_at_once())) {
+            let groups = units.deal(seed, units.place(batch[0]).0);
+            let sides = batch.iter().map(|&number| units.place(number).1).collect();
+            let rough =
+                Rough::of_halves(search, profiles, self.tfs, (&groups, sides), &monitor.part(0.0))?;
+            let tops = lists(rough, profiles, 0.6 * each * batch.len() as f64)?;
+            let judge =
+                |(&number, top)| self.outcome_of_half(number, top, &monitor.part(0.4 * each));
+            outcomes.extend(side_by_side(
+                batch.iter().zip(tops).collect(),
+                self.lanes(0, threads),
+                judge,
+            )?);
+        }
+        Ok(outcomes)
+    }
+
+    fn outcome_of_half(&self, number: u32, top: TopGenes, monitor: &Monitor) -> Result<Outcome> {
+        let found = self.pipeline.cluster(top, self.tfs, Pass::Half, monitor)?;
+        Ok(Outcome::of_half(number, &found))
+    }
+
+    /// Ranks differ from half to half. Prepared values may have outliers, beside which the half
+    /// without them would round to nothing.
+    fn halves_share_products(&self, units: &Units) -> bool {
+        let Pipeline { profiles, search, .. } = self.pipeline;
+        (*profiles, search.measure) == (Profiles::Whitened, Measure::Pearson)
+            && units.groups() > 2
+            && search.may_be_rough(self.expression.matrix.size())
+    }
+
+    fn halves_at_once(&self) -> usize {
+        (BYTES_AT_ONCE / self.bytes_for_rough_lists()).max(1)
+    }
+
+    fn bytes_for_rough_lists(&self) -> usize {
+        Rough::bytes_for_lists(
+            &self.pipeline.search,
+            self.tfs.len(),
+            self.expression.matrix.size().0,
         )
+    }
+
+    /// Drawing a copy may take twice what it holds.
+    fn bytes_for_rough_copy(&self) -> usize {
+        3 * self.bytes_per_copy() + self.bytes_for_rough_lists()
+    }
+
+    fn bytes_for_nulls(&self, count: usize, edges: usize, threads: usize) -> Result<usize> {
+        let (search, size) = (&self.pipeline.search, self.expression.matrix.size());
+        // The copier holds as much as a copy.
+        if search.may_be_rough(size) {
+            let lanes = self.lanes(self.bytes_for_rough_copy(), threads).min(count);
+            let each = self.bytes_for_rough_copy() + self.bytes_to_cluster(edges);
+            return Ok(self.bytes_per_copy() + Rough::bytes_for_genes(size, 1) + lanes * each);
+        }
+        let copies = self.copies_at_once(count);
+        let search = search.bytes_to_list(copies * self.tfs.len(), size, threads)?;
+        let clusters = self.lanes(0, threads).min(copies) * self.bytes_to_cluster(edges);
+        Ok((copies + 3) * self.bytes_per_copy() + search + clusters)
+    }
+
+    fn bytes_for_halves(&self, count: usize, edges: usize, threads: usize) -> Result<usize> {
+        let units = self.units()?;
+        if self.halves_share_products(&units) {
+            let sides = count.min(self.halves_at_once()).min(2 * units.groups());
+            return Ok(Rough::bytes_for_genes(self.expression.matrix.size(), sides)
+                + sides * self.bytes_for_rough_lists()
+                + self.lanes(0, threads).min(sides) * self.bytes_to_cluster(edges));
+        }
+        let each = self.bytes_for_half(threads)?;
+        Ok(self.lanes(each, threads).min(count) * (each + self.bytes_to_cluster(edges)))
     }
 
     fn bytes_per_copy(&self) -> usize {
@@ -185,7 +282,7 @@ impl Assessor<'_> {
     fn copies_at_once(&self, copies: usize) -> usize {
         let lists =
             self.pipeline.search.bytes_for_lists(self.tfs.len(), self.expression.matrix.size().0);
-        let most = BYTES_FOR_COPIES / (self.bytes_per_copy() + lists).max(1);
+        let most = BYTES_AT_ONCE / (self.bytes_per_copy() + lists).max(1);
         copies.div_ceil(copies.div_ceil(most.max(1)))
     }
 

@@ -93,10 +93,11 @@ fn stability_is_the_share_of_halves_that_keep_a_pair() {
 
 #[test]
 fn only_the_seed_changes_a_result() {
-    let (mut values, tfs) = (expression((400, 24), 3, true, 9), Vec::from_iter(0..TFS));
-    values.row_mut(20).fill(1.0);
-    let (options, monitor) = (&options(3, 4), Monitor::default());
-    for mut pipeline in methods() {
+    let (options, tfs, monitor) = (&options(3, 4), Vec::from_iter(0..TFS), Monitor::default());
+    // With the more samples, the repeats' lists are rough.
+    for (samples, mut pipeline) in [20, 70].into_iter().flat_map(|n| methods().map(|m| (n, m))) {
+        let mut values = expression((400, samples), 3, true, 9);
+        values.row_mut(20).fill(1.0);
         let expected = on_threads(1, || run(&values, &pipeline, options));
         let (found, assessment, plan) = &expected;
         for set in Instructions::available() {

@@ -74,6 +74,17 @@ impl Moments {
         );
         Self { shift, sum, scatter: n * squares - sum * sum }
     }
+
+    /// Writes the row less its mean, on a scale of its own.
+    #[inline(always)]
+    pub fn centre(&self, row: &Row, centred: &mut [f32]) {
+        let mean = self.sum / row.values.len() as f64;
+        // Squares of a narrow range would vanish in single precision.
+        let stretch = (row.high - row.low).recip();
+        for (centred, value) in centred.iter_mut().zip(&row.values[..]) {
+            *centred = ((value * row.scale - self.shift - mean) * stretch) as f32;
+        }
+    }
 }
 
 /// The largest power of two that is at most `value`, a positive normal number.

@@ -1,0 +1,84 @@
+//! Rough lists against exact ones.
+
+use ndarray::Array2;
+
+use super::*;
+use crate::{Instructions, Selection};
+
+const TFS: [usize; 7] = [3, 0, 1, 2, 250, 5, 4];
+
+/// Genes follow one of five programmes. Among the TFs are a constant one, a spike and its twin.
+fn expression(genes: usize, samples: usize) -> Array2<f64> {
+    let mut values = vec![0.0; (genes + 5) * samples];
+    Random::new(Purpose::NullRow, &[samples as u64]).fill_normal(&mut values);
+    let mut matrix = Array2::from_shape_fn((genes, samples), |(gene, sample)| {
+        f64::from(values[gene * samples + sample] + values[(genes + gene % 5) * samples + sample])
+    });
+    matrix.row_mut(0).fill(2.0);
+    matrix[[1, 7]] = 2.0 * (samples as f64).sqrt();
+    let twin = matrix.row(1).to_owned();
+    matrix.row_mut(2).assign(&twin);
+    matrix
+}
+
+/// Every score is near the true one, and so is each place's score on the exact list.
+fn assert_near(rough: &TopGenes, search: &Search, matrix: &dyn Rows, within: f64) {
+    let monitor = Monitor::default();
+    let exact = search.top_genes(matrix, &TFS, &monitor).unwrap();
+    let own = Selection::new(matrix, Some(&TFS), None).unwrap();
+    let all = search.associate(&own, matrix, &monitor).unwrap();
+    assert_eq!(rough.offsets, exact.offsets);
+    for (at, tf) in TFS.into_iter().enumerate() {
+        for ((gene, score), (_, due)) in rough.of(at).zip(exact.of(at)) {
+            assert_ne!(gene as usize, tf);
+            assert!((score - all[[at, gene as usize]]).abs() < within, "{tf} {gene} {score}");
+            assert!((score.abs() - due.abs()).abs() < within, "{tf} {score} {due}");
+        }
+    }
+}
+
+fn on_every_processor<T: PartialEq>(search: Search, work: impl Fn(&Search) -> T) -> T {
+    let on = |set| work(&Search { instructions: Some(set), ..search });
+    let mut results = Instructions::available().into_iter().map(on);
+    let first = results.next().unwrap();
+    assert!(results.all(|other| other == first));
+    first
+}
+
+#[test]
+fn lists_are_near_the_exact_ones() {
+    let monitor = Monitor::default();
+    for (genes, samples) in [(3000, 25), (500, 200), (260, 2301)] {
+        let matrix = expression(genes, samples);
+        let own = Selection::new(&matrix, Some(&TFS), None).unwrap();
+        for (measure, absolute) in [(Measure::Pearson, true), (Measure::Spearman, false)] {
+            let search = Search { measure, absolute, k: 70, ..Search::default() };
+            let lists = on_every_processor(search, |search| {
+                Rough::new(search, &matrix, &TFS, &monitor).unwrap().lists(&own, &monitor).unwrap()
+            });
+            assert_near(&lists[0], &search, &matrix, 0.02);
+        }
+    }
+}
+
+#[test]
+fn each_side_gets_the_lists_of_its_own_samples() {
+    let monitor = Monitor::default();
+    let search = Search { measure: Measure::Pearson, k: 30, ..Search::default() };
+    let sides =
+        [(1, false), (1, true), (6, true), (15, false)].map(|(split, odd)| Side { split, odd });
+    for samples in [75, 1100] {
+        let matrix = expression(400, samples);
+        let own = Selection::new(&matrix, Some(&TFS), None).unwrap();
+        let groups = Vec::from_iter((0..16).map(|first| (first..samples).step_by(16).collect()));
+        let lists = on_every_processor(search, |search| {
+            let rough = Rough::of_halves(search, &matrix, &TFS, (&groups, sides.into()), &monitor);
+            rough.unwrap().lists(&own, &monitor).unwrap()
+        });
+        for (side, lists) in sides.into_iter().zip(lists) {
+            let columns = Vec::from_iter((0..samples).filter(|sample| side.holds(sample % 16)));
+            let half = Selection::new(&matrix, None, Some(&columns)).unwrap();
+            assert_near(&lists, &search, &half, 0.04);
+        }
+    }
+}
