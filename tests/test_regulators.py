@@ -174,3 +174,13 @@ def test_the_compendium_knows_cell_walls_and_glucosinolates(shared_data):
     assert "secondary cell wall" in walls.attrs["clusters"][0]["name"]
     first = result.regulators("glucosinolate biosynthetic process")["symbol"].head(3)
     assert first.tolist() == ["MYB28", "MYB29", "MYB76"]
+
+
+def test_tairs_files_let_it_be_asked_by_alias(shared_data):
+    folder = shared_data / "data"
+    files = [folder / "annotations" / name for name in ("tair_go.tsv.bz2", "tair_aliases.txt.gz")]
+    result = tfc.run(
+        folder / "arabidopsis_compendium" / "expression.tsv.gz", annotation=files, **QUICK
+    )
+    assert [result.explain(name).tf for name in ("SND1", "VND6")] == ["AT1G32770", "AT5G62380"]
+    assert result.regulators(["SND1", "VND6"]).attrs["found"] == 2

@@ -153,13 +153,13 @@ def _joined(score: NDArray[Any], binding_p: NDArray[np.float64]) -> dict[str, An
 
 
 def _leading_clusters(about: dict[str, Any], names: NDArray[np.object_]) -> list[dict[str, Any]]:
-    """The clusters of the first TFs, each with its members among those."""
+    """The clusters that hold most of the first TFs, each with its members among those."""
     found: dict[int, dict[str, Any]] = {}
     first = about["cluster"][:LEADING_TFS].tolist()
     for number, name, tf in zip(first, about["cluster_name"], names, strict=False):
         if number is not pd.NA:
             found.setdefault(number, {"cluster": number, "name": name, "tfs": []})["tfs"].append(tf)
-    return list(found.values())[:LEADING_CLUSTERS]
+    return sorted(found.values(), key=lambda one: -len(one["tfs"]))[:LEADING_CLUSTERS]
 
 
 def notes_of(ranking: pd.DataFrame) -> list[str]:

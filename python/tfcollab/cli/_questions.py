@@ -62,7 +62,7 @@ def regulators(results: str, genes: str, top: int | None, tsv: bool, as_json: bo
                 n: [abridged(text, NAMES_SHOWN) for text in shown[n]] for n in ("partners", "genes")
             },
         )
-        formats = {"rank": "d", "tf": "", "score": ".2f"} | (_BINDING if "bound" in shown else {})
+        formats = {"rank": "d", "tf": "", "score": ".3g"} | (_BINDING if "bound" in shown else {})
         show_table(shown, formats | {"cluster": "d", "partners": "", "genes": ""})
         for sentence in clusters_of(ranking):
             click.secho(printable(sentence), bold=True)
