@@ -126,7 +126,7 @@ def test_any_type_of_column_in_a_sample_sheet_is_saved(kind, tmp_path):
     loaded = tfc.load(result.save(tmp_path))
     assert loaded == result
     assert loaded.samples["dose"].isna().tolist() == [True] + [False] * 19
-    assert loaded.samples["dose"].dropna().astype(float).sum() == 10
+    assert pd.factorize(loaded.samples["dose"])[0].tolist() == [-1, *[0, 1] * 9, 1]
 
 
 def test_long_tables_are_saved_as_arrays(result, tmp_path, monkeypatch):

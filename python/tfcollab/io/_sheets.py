@@ -28,9 +28,7 @@ def read_samples(samples: Any) -> pd.DataFrame:
     if isinstance(samples, pd.DataFrame):
         if isinstance(samples.index, pd.RangeIndex) and samples.index.start:
             samples = samples.set_axis(pd.Index(samples.index.tolist(), name=samples.index.name))
-        # pandas cannot look up values of half precision.
-        halves = samples.columns[samples.dtypes == "float16"]
-        return with_index(samples.astype(dict.fromkeys(halves, float)))
+        return with_index(samples)
     if not isinstance(samples, str | PathLike):
         raise InputError("samples must be a file or a DataFrame with a row for each sample.")
     path = Path(samples).expanduser()
