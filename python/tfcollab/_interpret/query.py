@@ -37,6 +37,8 @@ class Query:
     said: str
     missing: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    name: str = ""
+    """Of the gene set, if one was asked for."""
 
 
 def gene_set_tables(annotation: Annotation) -> dict[str, pd.DataFrame]:
@@ -57,6 +59,8 @@ class Asker:
     set_rows: pd.DataFrame | None
 
     def ask(self, genes: Any) -> Query:
+        if isinstance(genes, Query):
+            return genes
         if isinstance(genes, str | PathLike):
             path = os.path.expanduser(genes)  # noqa: PTH111  # Path's raise on a name too long.
             if not isinstance(genes, str) or (os.path.exists(path) and not os.path.isdir(path)):  # noqa: PTH110, PTH112
@@ -156,7 +160,8 @@ class Asker:
         start, about = sizes[:at].sum(), self.sets["description"].iloc[at]
         rows = self.set_rows["row"].to_numpy()[start : start + sizes[at]].astype(np.intp)
         name = f"{terms[at]} ({about})" if about else terms[at]
-        return Query(np.sort(rows), f"The gene set {name} has {len(rows):,} of the genes analysed.")
+        said = f"The gene set {name} has {len(rows):,} of the genes analysed."
+        return Query(np.sort(rows), said, name=term_names(self.sets.iloc[[at]]).iloc[0])
 
 
 def _term_key(name: str) -> str:

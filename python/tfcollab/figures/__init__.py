@@ -15,12 +15,14 @@ Examples
 from ._cluster import activity, enrichment, heatmap, profiles
 from ._comparisons import cluster_bars, cumulative_indices, overlap
 from ._conditions import changes
+from ._genes import cluster, regulators
 from ._network import network, sccm
 from ._saving import save_all
 
 __all__ = [
     "activity",
     "changes",
+    "cluster",
     "cluster_bars",
     "cumulative_indices",
     "enrichment",
@@ -28,6 +30,7 @@ __all__ = [
     "network",
     "overlap",
     "profiles",
+    "regulators",
     "save_all",
     "sccm",
 ]

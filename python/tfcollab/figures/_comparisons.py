@@ -12,7 +12,7 @@ from .._analyses.evaluate.indices import CORRELATIONS
 from .._base.errors import InputError
 from .._output.views import colours, comparisons
 from .._output.views.comparisons import INDICES, PER_CLUSTER, RELATIONS
-from ._canvas import PAGE_WIDTH, Figure, canvas, styled
+from ._canvas import PAGE_WIDTH, Figure, canvas, finished, key, styled
 
 if TYPE_CHECKING:
     from .._analyses.evaluate import Evaluation
@@ -49,9 +49,9 @@ def overlap(evaluation: Evaluation, a: str, b: str) -> Figure:
     axes.set_yticks([1, 0], [names[a], names[b]])
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)
-    keys = [Line2D([], [], color=colour, lw=2, label=name) for name, colour in RELATIONS.items()]
-    figure.legend(handles=keys, loc="outside lower center", ncols=len(keys))
-    return figure
+    keys = [key(name, colour, marker="", ls="-", lw=2) for name, colour in RELATIONS.items()]
+    note = "Circles are clusters, and a line joins two that share TFs: the more, the thicker."
+    return finished(axes, "The leading clusters of two settings", note, keys)
 
 
 @styled
@@ -75,18 +75,16 @@ def cluster_bars(
         _chosen(evaluation, settings),
         comparisons.per_cluster(evaluation, correlation),
     )
-    figure, width = canvas(PAGE_WIDTH, 6.5), 0.8 / len(names)
-    rows = figure.subplots(len(PER_CLUSTER), sharex=True)
+    rows, step = canvas(PAGE_WIDTH, 5.5).subplots(len(PER_CLUSTER)), clusters["cluster"].max() + 2
     for axes, (quantity, label) in zip(rows, PER_CLUSTER.items(), strict=True):
-        for at, (setting, name) in enumerate(names.items()):
+        # By setting, since clusters of two settings have nothing in common but their number.
+        for at, setting in enumerate(names):
             own = clusters[clusters["setting"] == setting]
-            places = own["cluster"] - 0.4 + (at + 0.5) * width
-            axes.bar(places, own[quantity], width, color=colours.category(at), label=name)
-        axes.set(title=label, xmargin=0.01)
-        axes.xaxis.set_major_locator(MaxNLocator(30, integer=True, prune="both"))
-    rows[-1].set_xlabel("Cluster")
-    figure.legend(*rows[0].get_legend_handles_labels(), loc="outside upper right", ncols=4)
-    return figure
+            axes.bar(at * step + own["cluster"], own[quantity], color=colours.category(at))
+        axes.set(ylabel=label.replace(", ", ",\n"), xmargin=0.01, xticks=[])
+    rows[-1].set_xlabel("Each setting's clusters, from the first")
+    rows[0].figure.align_ylabels()
+    return finished(rows[0], "The quality of each leading cluster", keys=_keys(names))
 
 
 @styled
@@ -105,18 +103,21 @@ def cumulative_indices(evaluation: Evaluation, *, settings: Sequence[str] | None
         column[0].set_title(correlation.replace("_", " ").capitalize())
         column[-1].set_xlabel("Leading clusters")
         column[-1].xaxis.set_major_locator(MaxNLocator(4, integer=True))
-        for at, (setting, name) in enumerate(names.items()):
+        for at, setting in enumerate(names):
             own = table[(table["setting"] == setting) & (table["correlation"] == correlation)]
             for axes, index in zip(column, INDICES, strict=True):
                 colour = colours.category(at)
-                axes.plot(own["clusters"], own[index], ".-", color=colour, lw=1, ms=2, label=name)
+                axes.plot(own["clusters"], own[index], ".-", color=colour, lw=1, ms=2)
     for axes, label in zip(grid[:, 0], INDICES.values(), strict=True):
         axes.set(ylabel=label, yscale="log")  # The first few values are far above the rest.
         axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
         axes.yaxis.set_major_formatter("{x:g}")
         axes.minorticks_off()
-    figure.legend(*grid[0, 0].get_legend_handles_labels(), loc="outside upper right", ncols=4)
-    return figure
+    return finished(grid[0, 0], "", "Larger indices are better.", _keys(names))
+
+
+def _keys(names: dict[str, str]) -> list[Line2D]:
+    return [key(name, colours.category(at), marker="s") for at, name in enumerate(names.values())]
 
 
 def _chosen(evaluation: Evaluation, settings: Sequence[str] | None) -> dict[str, str]:

@@ -7,6 +7,7 @@ from functools import partial, singledispatch
 from itertools import combinations
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 from .._analyses.compare import Comparison
 from .._analyses.evaluate import Evaluation
@@ -17,9 +18,10 @@ from .._output.saving.folder import drafted_in, flush
 from .._output.views.comparisons import drawn_settings
 from .._output.views.expression import Expression
 from ._canvas import Figure
-from ._cluster import activity, checked, enrichment, heatmap, profiles
+from ._cluster import activity, column_of, enrichment, heatmap, profiles, title_of
 from ._comparisons import cluster_bars, cumulative_indices, overlap
 from ._conditions import changes
+from ._genes import asked, cluster, regulators
 from ._network import network, sccm
 
 Plan = dict[str, Callable[[], Figure]]
@@ -33,6 +35,8 @@ def save_all(
     *,
     format: str = "svg",
     clusters: Sequence[int] | None = None,
+    genes: Any = None,
+    by: str | None = None,
     overwrite: bool = False,
 ) -> list[Path]:
     """Write every figure that an analysis has the tables for.
@@ -46,7 +50,12 @@ def save_all(
     format
         ``"svg"``, ``"pdf"`` or ``"png"``.
     clusters
-        The clusters that get figures of their own; by default the three most credible.
+        The clusters that get figures of their own; by default the three most credible, or those
+        of the TFs that lead for ``genes``.
+    genes
+        Also draw the :func:`regulators` of these genes.
+    by
+        The column of the sample sheet that groups the samples, as for :func:`heatmap`.
     overwrite
         Replace files of the same names, once all figures are drawn.
 
@@ -57,7 +66,13 @@ def save_all(
     if format not in FORMATS:
         raise InputError(f"format must be one of {', '.join(FORMATS)}, not {format!r}.")
     folder = Path(path).expanduser()
-    files = {folder / f"{name}.{format}": draw for name, draw in plan(analysis, clusters).items()}
+    if isinstance(analysis, Result):
+        planned = _of_result(analysis, clusters, genes, by)
+    elif genes is None and by is None:
+        planned = plan(analysis, clusters)
+    else:
+        raise InputError("genes and by are for the results of run. Leave them out.")
+    files = {folder / f"{name}.{format}": draw for name, draw in planned.items()}
     if folder.is_file():
         raise InputError(f"{path} is a file. Name a folder for the figures.")
     if not overwrite and (taken := next(filter(Path.exists, files), None)):
@@ -81,19 +96,30 @@ def plan(analysis: object, clusters: Sequence[int] | None) -> Plan:
     raise InputError(f"Figures are drawn from an analysis, not from {type(analysis).__name__}.")
 
 
-@plan.register
-def _of_result(result: Result, clusters: Sequence[int] | None) -> Plan:
-    if result.clusters.empty:
+def _of_result(result: Result, clusters: Sequence[int] | None, genes: Any, by: str | None) -> Plan:
+    planned: Plan = {}
+    leading = result.ranked["cluster"].head(LEADING).tolist()
+    if genes is not None:
+        query, ranking = asked(result, genes)
+        planned["regulators"] = partial(regulators, result, query)
+        leading = [one["cluster"] for one in ranking.attrs["clusters"]]
+    if len(result.clusters):
+        planned |= {"network": partial(network, result), "sccm": partial(sccm, result)}
+    elif not planned:
         raise InputError(f"There is no cluster to draw. {result.note}")
-    kinds: list[Callable[[Result, int], Figure]] = []
-    if result.activity is not None:
-        kinds += [heatmap, profiles]
-        kinds += [activity] if Expression(result).groupings else []
-    kinds += [] if result.enrichment is None else [enrichment]
-    planned: Plan = {"network": partial(network, result), "sccm": partial(sccm, result)}
-    for number in result.ranked["cluster"].head(LEADING) if clusters is None else clusters:
-        checked(result, number)
-        planned |= {f"cluster_{number}_{d.__name__}": partial(d, result, number) for d in kinds}
+    expression = None if result.activity is None and by is None else Expression(result)
+    terms = result.enrichment
+    described = set() if terms is None else set(terms.loc[terms["of"] == "shared_genes", "cluster"])
+    for number in leading if clusters is None else clusters:
+        title_of(result, number)  # Refuses a wrong number before anything is written.
+        kinds: dict[str, Callable[[Result, int], Figure]] = {"": cluster}
+        if expression is not None:
+            kinds |= {"_heatmap": partial(heatmap, by=by), "_profiles": profiles}
+            if column_of(expression, number, by) is not None:
+                kinds["_activity"] = partial(activity, by=by)
+        if number in described:
+            kinds["_enrichment"] = enrichment
+        planned |= {f"cluster_{number}{k}": partial(d, result, number) for k, d in kinds.items()}
     return planned
 
 

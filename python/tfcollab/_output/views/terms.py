@@ -4,21 +4,32 @@ from __future__ import annotations
 
 import pandas as pd
 
-from ..._interpret.names import BROAD, term_names
+from ..._interpret.names import BROAD, naming_terms, term_names
 
 SOURCES = {"shared_genes": "shared genes", "tfs": "TFs"}
 TERMS_DESCRIBE = (
     "Terms describe a cluster, and are no evidence for it: genes that are expressed together share "
     "terms, even if the TFs that list them met by chance."
 )
+SAME_GENES = 0.5
+"""Two terms are near-synonyms if both hold this share of the genes that either holds."""
 
 
 def distinct_terms(enrichment: pd.DataFrame) -> pd.DataFrame:
-    """Named, without terms that only repeat a better one's genes, and the broad ones last."""
+    """Named, without near-synonyms. A cluster's own name is first, and broad terms are last."""
     term, name = enrichment["term"], term_names(enrichment)
-    named = enrichment.assign(name=name, id=term.where(name != term, ""))
-    named = named.sort_values("set_size", key=lambda sizes: sizes > BROAD, kind="stable")
-    return named.drop_duplicates(["cluster", "of", "genes"])
+    names_it = term == enrichment["cluster"].map(naming_terms(enrichment)["term"])
+    tier = (enrichment["set_size"] > BROAD).astype(int) - names_it
+    named = enrichment.assign(name=name, id=term.where(name != term, ""), tier=tier)
+    named = named.sort_values("tier", kind="stable").drop(columns="tier")
+    kept: dict[tuple[int, str], list[set[str]]] = {}
+    distinct = []
+    for at, (cluster, of, listed) in enumerate(named[["cluster", "of", "genes"]].to_numpy()):
+        genes, better = set(listed.split(", ")), kept.setdefault((cluster, of), [])
+        if all(len(genes & other) < SAME_GENES * len(genes | other) for other in better):
+            better.append(genes)
+            distinct.append(at)
+    return named.iloc[distinct]
 
 
 def shortened(text: str, most: int) -> str:
