@@ -38,7 +38,7 @@ def evaluate(**given: Any) -> None:
 
 def _show(evaluation: Evaluation) -> None:
     from .._base.wording import count
-    from .._output.views.comparisons import INDICES, like_for_like
+    from .._output.views.comparisons import INDICES, best_setting, like_for_like
 
     table, about = like_for_like(evaluation)
     formats = {"setting": "", "clusters": ",d", "TFs": ",d"} | dict.fromkeys(
@@ -46,5 +46,7 @@ def _show(evaluation: Evaluation) -> None:
     )
     show_table(table.rename(columns=INDICES | {"clustered_tfs": "TFs"}), formats)
     click.echo(click.wrap_text(about, 100))
+    if best := best_setting(evaluation):
+        click.secho(best, bold=True)
     pairs = count(len(evaluation.consensus), "pair")
     click.secho(f"All settings agree on {pairs} of TFs (consensus.tsv).", bold=True)

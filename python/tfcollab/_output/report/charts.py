@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,6 @@ from numpy.typing import NDArray
 
 from ..views import colours
 from ..views.expression import LIMIT, Expression, Groups, Profiles
-from ..views.network import NetworkMap
 from ..views.terms import shortened
 from .parts import chart, literal
 
@@ -33,70 +33,13 @@ def lines(segments: NDArray[np.float64], colour: str, width: float) -> Spec:
     return {"x": x, "y": y, "mode": "lines", **look}
 
 
-def network(drawn: NetworkMap) -> Markup:
-    traces = [
-        lines(drawn.segments(inside=False), "#dde2e7", 0.8),
-        lines(drawn.segments(inside=True), "#d3dae0", 0.8),
-    ]
-    for colour, meaning in drawn.legend.items():
-        tfs = drawn.tfs[drawn.tfs["colour"] == colour]
-        named = zip(tfs["name"], tfs["tf"], tfs["cluster"], strict=True)
-        traces.append(
-            _selectable(
-                tfs, [f"<b>{literal(n)}</b> {_id(tf, n)}<br>Cluster {c}" for n, tf, c in named]
-            )
-            | {
-                "name": meaning,
-                "mode": "markers",
-                "marker": {"color": colour, "size": 7},
-                "text": [literal(shortened(name, 12)) for name in tfs["name"]],
-                "textposition": np.where(tfs["upper"], "top center", "bottom center"),
-                "textfont": {"size": 10},
-            }
-        )
-    clusters = drawn.clusters
-    about = clusters[["cluster", "size", "standing"]].itertuples(index=False)
-    traces.append(
-        _selectable(clusters, [f"<b>Cluster {c}</b><br>{n} TFs<br>{said}" for c, n, said in about])
-        | {
-            "mode": "text",
-            "text": clusters["cluster"].astype(str).tolist(),
-            "textfont": {"size": 10, "weight": 700},
-            "showlegend": False,
-        }
-    )
-    x, y = ([drawn.tfs[axis].min() - 1.5, drawn.tfs[axis].max() + 1.5] for axis in "xy")
-    layout = {
-        "height": int(np.clip(34 + min(50, 1150 / (x[1] - x[0])) * (y[1] - y[0]), 300, 760)),
-        "meta": {"name_width": 6 * np.median([min(len(name), 12) for name in drawn.tfs["name"]])},
-        "margin": {"l": 0, "r": 0, "t": 34, "b": 0},
-        "xaxis": HIDDEN | {"range": x},
-        "yaxis": HIDDEN | {"range": y, "scaleanchor": "x"},
-        "annotations": [],
-        "showlegend": True,
-        "legend": LEGEND["legend"] | {"itemsizing": "constant", "x": 0.005},
-    }
-    return chart(traces, layout, id="map")
-
-
-def _id(tf: str, name: str) -> str:
-    return "" if tf == name else literal(tf)
-
-
-def _selectable(points: pd.DataFrame, hints: list[str]) -> Spec:
-    places = {axis: points[axis].to_numpy() for axis in "xy"}
-    keys = {"meta": "select", "customdata": points["cluster"].tolist()}
-    return places | keys | {"hovertext": hints, "hoverinfo": "text"}
-
-
-def heat_map(profiles: Profiles, sample_names: NDArray[np.object_]) -> Markup:
-    """``sample_names`` are of all samples, and literal already."""
+def heat_map(profiles: Profiles) -> Markup:
     steps = (profiles.values.clip(-LIMIT, LIMIT) * _STEPS).round().astype(np.int8)
     ticks = [-LIMIT, 0, LIMIT]
     trace = {
         "type": "heatmap",
         "z": steps,
-        "x": sample_names[profiles.samples],
+        "x": _names_of(profiles.samples),
         "zmin": -LIMIT * _STEPS,
         "zmax": LIMIT * _STEPS,
         "colorscale": colour_scale(colours.LOW_TO_HIGH),
@@ -117,35 +60,46 @@ def heat_map(profiles: Profiles, sample_names: NDArray[np.object_]) -> Markup:
     layout = {
         "height": max(150, 60 + 14 * len(steps)),
         "xaxis": {"type": "category", "showticklabels": False, "ticks": "", "title": title},
-        "yaxis": _named_axis(profiles.tfs) | {"autorange": "reversed"},
+        "yaxis": named_axis(profiles.tfs) | {"autorange": "reversed"},
     }
     return chart([trace], layout)
 
 
-def activity(groups: Groups, sample_names: NDArray[np.object_]) -> Markup:
+def activity(groups: Groups) -> Markup:
     samples = {
-        "x": groups.activity,
-        "y": groups.scattered,
+        "x": _rough(groups.activity),
+        "y": _rough(groups.scattered),
         "mode": "markers",
         "marker": {"color": colours.BLUE, "size": 6, "opacity": 0.5},
-        "hovertext": sample_names[groups.samples],
+        "hovertext": _names_of(groups.samples),
         "hoverinfo": "text",
-    }
-    means = {
-        "x": groups.means,
-        "mode": "markers",
-        "marker": {"symbol": "line-ns", "size": 13, "line": {"color": colours.INK, "width": 2}},
-        "hovertemplate": "Mean %{x:.2f}<extra></extra>",
     }
     layout = {
         "height": max(150, 70 + 21 * len(groups.names)),
         "xaxis": {"title": {"text": "Activity"}},
-        "yaxis": _named_axis(groups.names) | {"range": [-0.6, len(groups.names) - 0.4]},
+        "yaxis": named_axis(groups.names) | {"range": [-0.6, len(groups.names) - 0.4]},
     }
-    return chart([samples, means], layout)
+    return chart([samples, mean_marks(groups.means)], layout)
 
 
-def _named_axis(names: NDArray[np.object_]) -> Spec:
+def _names_of(samples: NDArray[np.intp]) -> Spec:
+    """The page holds the samples' names once, and answers.js puts them in."""
+    return {"samples": samples.tolist()}
+
+
+def _rough(places: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Finer than a pixel, and with few enough digits to deflate well."""
+    return (places * 64).round() / 64
+
+
+def mean_marks(means: NDArray[np.float64]) -> Spec:
+    """A bar across each row of dots."""
+    bar = {"symbol": "line-ns", "size": 13, "line": {"color": colours.INK, "width": 2}}
+    hint = "Mean %{x:.2f}<extra></extra>"
+    return {"x": means, "mode": "markers", "marker": bar, "hovertemplate": hint}
+
+
+def named_axis(names: Collection[str]) -> Spec:
     """Rows go by number, since two of them may have one name."""
     texts = [literal(shortened(name, 30)) for name in names]
     ticks = {"tickvals": list(range(len(names))), "ticktext": texts, "tickfont": {"size": 11}}

@@ -5,6 +5,7 @@ from __future__ import annotations
 import base64
 import json
 import math
+import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from html import escape
@@ -41,17 +42,20 @@ def page(
     sections: Sequence[Section],
     version: str,
     doubtful: bool = False,
+    opening: Sequence[str] = (),
+    scripts: Sequence[str] = (),
 ) -> str:
-    """One HTML file that needs no other. It opens with the verdict, main counts and warnings."""
+    """One HTML file that needs no other.
+
+    After any ``opening`` come the verdict, main counts and warnings. ``scripts`` are more assets.
+    """
     values = dict(locals())
     assets = files(__package__) / "assets"
     # Found as a file: importing plotly's figure classes would take longer than the whole report.
-    inlined = {
-        "plotly": files("plotly") / "package_data" / "plotly.min.js",
-        "script": assets / "report.js",
-        "style": assets / "report.css",
-    }
-    values |= {name: Markup(file.read_text("utf-8")) for name, file in inlined.items()}
+    plotly = files("plotly") / "package_data" / "plotly.min.js"
+    inlined = [plotly, *(assets / name for name in ("report.js", *scripts))]
+    values["scripts"] = [Markup(file.read_text("utf-8")) for file in inlined]
+    values["style"] = Markup((assets / "report.css").read_text("utf-8"))
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
     return environment.from_string((assets / "page.html").read_text("utf-8")).render(values)
 
@@ -87,7 +91,7 @@ def bullets(sentences: Iterable[str]) -> Markup:
 def panels(noun: str, contents: Mapping[Any, tuple[str, Markup]]) -> Markup:
     """Shows one of many (label, content) at a time, chosen by key. A page has one such block.
 
-    A table's row, a point of a chart and a search result can each select a key.
+    A table's row or a point of a chart can select a key, and the page's address remembers it.
     """
     options = (tag("option", label, value=key) for key, (label, _) in contents.items())
     steps = (("Previous", -1), ("Next", 1))
@@ -95,6 +99,12 @@ def panels(noun: str, contents: Mapping[Any, tuple[str, Markup]]) -> Markup:
     chooser = tag("select", *options, id="chooser", aria_label=noun)
     kept = (tag("template", html, id=f"panel-{key}") for key, (_, html) in contents.items())
     return tag("div", tag("div", chooser, *buttons, css="controls"), tag("div", id="panel"), *kept)
+
+
+def row_finder(label: str) -> Markup:
+    """A box that narrows the tables of its section, or else of the page, to rows with a word."""
+    box = Markup('<input type="search" autocomplete="off" aria-label="{0}" placeholder="{0}">')
+    return tag("div", box.format(label), tag("span", role="status"), css="controls finder")
 
 
 @dataclass(frozen=True)
@@ -121,18 +131,18 @@ def table(
 ) -> Markup:
     """A sortable table of those ``columns`` that have any value.
 
-    Clicking a row shows the panel whose key is in the column ``select``.
+    Clicking a row selects the key in its column ``select``.
     """
     columns = _filled(frame, columns)
     return _table(columns, _rows(frame.head(MOST_ROWS), columns, select), len(frame), sortable)
 
 
 def tables_by(
-    frame: pd.DataFrame, columns: Sequence[Column], *, by: str, most: int
+    frame: pd.DataFrame, columns: Sequence[Column], *, by: str, most: int, select: str | None = None
 ) -> dict[Any, Markup]:
     """One table for each value of the column ``by``, of ``most`` rows at most."""
     columns, shown = _filled(frame, columns), frame.groupby(by).head(most)
-    rows, totals = _rows(shown, columns, None), frame[by].value_counts().to_dict()
+    rows, totals = _rows(shown, columns, select), frame[by].value_counts().to_dict()
     return {
         key: _table(columns, [rows[at] for at in positions], totals[key])
         for key, positions in shown.groupby(by).indices.items()
@@ -175,7 +185,7 @@ def _table(
     )
     body = f"<thead><tr>{head}</tr></thead><tbody>{''.join(rows)}</tbody>"
     left_out = note(f"The first {len(rows):,} of {total:,} rows.") if total > len(rows) else ""
-    return Markup(f'<div class="scroll"><table>{body}</table></div>{left_out}')
+    return Markup(f'<div class="table"><table>{body}</table></div>{left_out}')
 
 
 def chart(
@@ -198,6 +208,17 @@ def data(value: Any) -> Markup:
     text = json.dumps(value, separators=(",", ":"), default=_typed_array, allow_nan=False)
     safe = text.replace("<", "\\u003c")
     return Markup(f'<script type="application/json">{safe}</script>')
+
+
+def packed(value: Any) -> dict[str, str]:
+    """An array, or else JSON, deflated for ``unpacked`` in report.js."""
+    if isinstance(value, np.ndarray):
+        kind = value.dtype.str[1:]
+        # The digits of fractions do not repeat, so searching them would only take time.
+        deflated = zlib.compress(value.astype(f"<{kind}").tobytes(), int(value.dtype.kind != "f"))
+    else:
+        kind, deflated = "json", zlib.compress(json.dumps(value, separators=(",", ":")).encode(), 1)
+    return {"kind": kind, "deflated": base64.b64encode(deflated).decode()}
 
 
 def _typed_array(values: Any) -> Any:

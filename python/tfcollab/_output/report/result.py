@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import pandas as pd
 from markupsafe import Markup
@@ -14,31 +14,18 @@ from ..._interpret.shortlist import RULE
 from ..._interpret.standing import doubts, has
 from ..._stats import STABLE
 from ..views.expression import MOST_TFS_IN_PCA, Expression
-from ..views.network import MOST_CLUSTERS, NetworkMap, network_map
 from . import charts as _charts
-from .clusters import (
-    CENTRALITY,
-    FAMILY,
-    ID,
-    STABILITY,
-    SUPPORT,
-    TERM,
-    TF,
-    VERDICT,
-    details,
-    listing,
-    named,
-    overview,
-)
+from .clusters import ID, VERDICT, details, listing, overview
 from .methods import methods
-from .parts import Column, Section, bullets, card, data, grid, note, page, table, tag
+from .parts import Column, Section, bullets, card, grid, note, page, table, tag
+from .question import SCRIPTS, cluster_map, question
 
 if TYPE_CHECKING:
     from ..._analyses.result import Result
     from ..._analyses.saved import Saved
 
 SHORTLISTED = 30
-_TERMS = (
+_WORDS = (
     "Support is how often a TF keeps its partners in half of the samples, and centrality the share "
     "of its top genes that it has in common with them."
 )
@@ -46,14 +33,13 @@ _TERMS = (
 
 def result_page(result: Result) -> str:
     expression = None if result.activity is None else Expression(result)
-    sections = []
-    if len(result.clusters):
-        clusters = overview(result)
+    clusters, sections, panels = overview(result), [], {}
+    if len(clusters):
+        panels = details(result, clusters, expression)
         sections = [
             Section("Shortlist", _shortlist(result, clusters)),
-            Section("Network", _network(result)),
+            Section("Network", cluster_map(clusters)),
             Section("Clusters", listing(clusters)),
-            Section("Details", [details(result, clusters, expression)]),
         ]
     if expression is not None:
         sections.append(Section("Data checks", _checks(result, expression)))
@@ -68,6 +54,8 @@ def result_page(result: Result) -> str:
         explanation=result.note or _meaning(result),
         facts={label: counts[name] for label, name in facts.items()},
         warnings=result.warnings,
+        opening=question(result, clusters, panels),
+        scripts=SCRIPTS,
         sections=sections,
         version=result.package_version,
         doubtful=not (
@@ -104,64 +92,24 @@ def _meaning(result: Result) -> str:
 def _shortlist(result: Result, clusters: pd.DataFrame) -> list[Markup]:
     if result.shortlist is None or result.shortlist.empty:
         return [tag("p", "No TF is shortlisted, because no cluster is significant.")]
-    best = named(result.shortlist.head(SHORTLISTED), "tf")
-    about = clusters.filter(["cluster", "standing", "stability", "term"])
-    best = best.drop(columns="stability").merge(about, on="cluster")
+    best = result.shortlist.head(SHORTLISTED)
+    ids, names = best["tf"].astype(str), shown_names(result.labels, best["tf"])
+    best = best.assign(name=names, id=ids.where(ids != names, ""), key="gene=" + ids)
+    best = best.merge(clusters[["cluster", "label", "standing"]], on="cluster")
     columns = [
         Column("rank", "Rank", "d"),
-        *(TF, ID, FAMILY),
-        Column("cluster", "Cluster", "d"),
-        *(VERDICT, TERM, STABILITY, SUPPORT, CENTRALITY),
+        *(Column("name", "TF", css="name"), ID, Column("label", "Cluster"), VERDICT),
+        Column("reason", "Why", css="prose"),
         Column("score", "Score", ".2f"),
     ]
     more = f" shortlist.tsv has all {len(result.shortlist):,}." * (
         len(best) < len(result.shortlist)
     )
     return [
-        note("The TFs to test first. Click one to see its cluster."),
-        table(best, columns, select="cluster"),
-        note(f"{_TERMS} {RULE}{more}"),
+        note("With no process in mind, these are the TFs to test first."),
+        table(best, columns, select="key"),
+        note(f"{RULE} {_WORDS}{more}"),
     ]
-
-
-def _network(result: Result) -> list[Markup]:
-    drawn = network_map(result)
-    box = Markup(
-        '<input id="search" type="search" list="hints" autocomplete="off" aria-label="Find a TF" '
-        'placeholder="Find a TF by symbol or id"><datalist id="hints"></datalist>'
-        '<span id="found" role="status"></span>'
-    )
-    return [
-        note("Drag to zoom in and see names, double-click to zoom out, and click for details."),
-        tag("div", box, data(_search_index(result, drawn)), id="finder", css="controls"),
-        _charts.network(drawn),
-        note(drawn.caption),
-    ]
-
-
-def _search_index(result: Result, drawn: NetworkMap) -> list[list[Any]]:
-    """For each TF its id, name, a sentence, cluster and place: see report.js."""
-    ids = result.tfs["tf"]
-    cluster_of = dict(zip(result.members["tf"], result.members["cluster"], strict=True))
-    places = dict(
-        zip(drawn.tfs["tf"], drawn.tfs[["x", "y"]].round(2).to_numpy().tolist(), strict=True)
-    )
-    detailed = set(result.ranked["cluster"].head(MOST_CLUSTERS))
-
-    def says(cluster: int | None) -> str:
-        if cluster is None:
-            return "is in no cluster."
-        return f"is in cluster {cluster}{'' if cluster in detailed else ' (see clusters.tsv)'}."
-
-    index = [
-        [tf, name, says(cluster_of.get(tf)), cluster_of.get(tf), *places.get(tf, [])]
-        for tf, name in zip(ids, shown_names(result.labels, ids), strict=True)
-    ]
-    if result.set_aside is not None:
-        aside = result.set_aside[result.set_aside["kind"] == "tf"]
-        reasons = zip(aside["id"], aside["reason"], strict=True)
-        index += [[tf, tf, f"was set aside: {reason}."] for tf, reason in reasons]
-    return index
 
 
 def _checks(result: Result, expression: Expression) -> list[Markup]:

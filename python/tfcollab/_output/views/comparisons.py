@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ..._base.errors import InputError
-from ..._base.wording import some
+from ..._base.wording import listed, some
 from .colours import BLUE, GREEN, GREY, ORANGE
 
 if TYPE_CHECKING:
@@ -64,6 +64,29 @@ def like_for_like(evaluation: Evaluation) -> tuple[pd.DataFrame, str]:
             f"{common} clusters of each setting."
         )
     return evaluation.settings.merge(curves.drop(columns="clusters"), "left", "setting"), about
+
+
+def index_ranks(evaluation: Evaluation) -> pd.DataFrame:
+    """By setting, its rank on each index, 1 for the best. Empty if fewer than two have indices."""
+    table = like_for_like(evaluation)[0].set_index("setting")[list(INDICES)].dropna()
+    # Settings with the same clusters may differ in the last digits.
+    ranks = table.astype(float).round(9).rank(ascending=False, method="min")
+    return ranks if len(ranks) > 1 else ranks.head(0)
+
+
+def best_setting(evaluation: Evaluation) -> str:
+    """A sentence on which setting has the best mean rank; empty if none can be compared."""
+    if (ranks := index_ranks(evaluation)).empty:
+        return ""
+    means = ranks.mean(axis="columns")
+    best = ranks[means == means.min()]
+    names = best.index.map(short_names(evaluation)).tolist()
+    if len(best) == len(ranks):
+        return "No setting did better than another on the indices."
+    if len(best) > 1:
+        tied = listed(names) if len(names) < 5 else some(names, 4)
+        return f"{tied} did best, with the same mean rank on the indices."
+    return f"{names[0]} did best, and leads on {(best.iloc[0] == 1).sum()} of the 4 indices."
 
 
 def per_cluster(evaluation: Evaluation, correlation: str = "spearman") -> pd.DataFrame:

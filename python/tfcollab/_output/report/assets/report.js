@@ -1,9 +1,36 @@
-// Draws the charts, sorts the tables, switches the panels and finds TFs.
-// Everything that is shown was worked out in Python.
+// What every report does: it draws charts, fits and sorts tables, and keeps a choice in the address.
 "use strict";
 
+const FIRST_ROWS = 12;
+
 const byId = (id) => document.getElementById(id);
-const dataOf = (element) => JSON.parse(element.querySelector("script").textContent);
+const dataOf = (holder) => JSON.parse(holder.querySelector("script").textContent);
+const count = (n, noun) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
+
+// Strings among the children become text, and never markup.
+function filled(node, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
+  node.append(...children.flat(Infinity).filter((child) => child || child === 0));
+  return node;
+}
+const tag = (name, attributes = {}, ...children) => filled(document.createElement(name), attributes, children);
+
+// The reverse of packed in parts.py.
+async function unpacked({ kind, deflated }) {
+  const text = atob(deflated);
+  const bytes = new Uint8Array(text.length).map((_, at) => text.charCodeAt(at));
+  const body = new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate")));
+  if (kind === "json") return body.json();
+  return new { u2: Uint16Array, u4: Uint32Array, f8: Float64Array }[kind](await body.arrayBuffer());
+}
+
+// Calls back now, and whenever the width changes.
+function onWidth(node, callback) {
+  let width;
+  const check = () => node.isConnected && node.clientWidth !== width && callback((width = node.clientWidth));
+  new ResizeObserver(() => requestAnimationFrame(check)).observe(node);
+  check();
+}
 
 const AXIS = {
   automargin: true,
@@ -21,24 +48,48 @@ const THEME = {
   yaxis: AXIS,
 };
 
-function drawCharts(root) {
-  for (const chart of root.querySelectorAll(".chart")) {
-    const { traces, layout } = dataOf(chart);
-    chart.style.height = `${layout.height}px`;
-    const buttons = ["zoomIn2d", "zoomOut2d", "resetScale2d", "toImage"];
-    Plotly.newPlot(chart, traces, { template: { layout: THEME }, ...layout }, {
-      responsive: true,
-      displaylogo: false,
-      showSendToCloud: false,
-      typesetMath: false,
-      displayModeBar: chart.id === "map" || "hover",
-      modeBarButtons: [buttons],
-      toImageButtonOptions: { format: "svg" },
-    });
-    chart.on("plotly_click", ({ points: [point] }) => {
-      if (point.data.meta === "select") select(point.customdata, true);
-    });
+function drawChart(chart) {
+  const { traces, layout } = dataOf(chart);
+  chart.style.height = `${layout.height}px`;
+  // On a phone, dragging must scroll the page, and a legend has no room at the side.
+  const legend = { ...layout.legend, orientation: "h", x: 0, y: 1, yanchor: "bottom" };
+  const narrow = chart.clientWidth < 450 ? { dragmode: false, legend } : {};
+  Plotly.newPlot(chart, traces, { template: { layout: THEME }, ...layout, ...narrow }, {
+    responsive: true,
+    displaylogo: false,
+    showSendToCloud: false,
+    typesetMath: false,
+    displayModeBar: narrow.legend ? false : "hover",
+    modeBarButtons: [["zoomIn2d", "zoomOut2d", "resetScale2d", "toImage"]],
+    toImageButtonOptions: { format: "svg" },
+  });
+  chart.on("plotly_click", ({ points: [point] }) => {
+    if (point.data.meta === "select") choose(point.customdata);
+  });
+}
+
+// A long table is folded, and one too wide for its place gives each row several lines.
+function fitTable(box) {
+  const { tHead, tBodies: [{ rows }] } = box.firstChild;
+  const labels = [...tHead.rows[0].cells].map((cell) => cell.textContent);
+  for (const row of rows) labels.forEach((label, at) => (row.cells[at].dataset.label = label));
+  if (rows.length > FIRST_ROWS) {
+    box.classList.add("folded");
+    const texts = [`Show ${count(rows.length - FIRST_ROWS, "more row")}`, "Show fewer"];
+    const button = tag("button", { type: "button", class: "more" }, texts[0]);
+    button.onclick = () => {
+      button.textContent = texts[Number(!box.classList.toggle("folded"))];
+      if (box.matches(".folded")) box.scrollIntoView({ block: "nearest" });
+      restack(box);
+    };
+    box.append(button);
   }
+  onWidth(box, () => restack(box));
+}
+
+function restack(box) {
+  box.classList.remove("stacked");
+  box.classList.toggle("stacked", box.firstChild.offsetWidth > box.clientWidth + 1);
 }
 
 function sortBy(heading) {
@@ -54,84 +105,94 @@ function sortBy(heading) {
   body.append(...[...body.rows].sort((a, b) => order(text(a), text(b))));
   for (const other of heading.parentNode.cells) other.ariaSort = null;
   heading.ariaSort = sign > 0 ? "ascending" : "descending";
+  restack(heading.closest(".table"));
 }
 
-function select(key, scroll) {
-  const [panel, template] = [byId("panel"), byId(`panel-${key}`)];
-  if (!template) return;
-  for (const chart of panel.querySelectorAll(".chart")) Plotly.purge(chart);
-  panel.replaceChildren(template.content.cloneNode(true));
-  drawCharts(panel);
-  byId("chooser").value = key;
-  for (const row of document.querySelectorAll("tr[data-select]")) {
-    row.classList.toggle("chosen", row.dataset.select === String(key));
+function findRows(finder) {
+  const word = finder.firstChild.value.trim().toLowerCase();
+  let found = 0;
+  for (const box of (finder.closest("section") ?? document).querySelectorAll(".table")) {
+    box.classList.toggle("searched", Boolean(word));
+    for (const row of box.firstChild.tBodies[0].rows) {
+      row.hidden = ![...row.cells].some((cell) => cell.textContent.toLowerCase().includes(word));
+      found += !row.hidden;
+    }
+    restack(box);
   }
-  if (scroll) panel.closest("section").scrollIntoView();
+  finder.lastChild.textContent = word && `Found in ${count(found, "row")}.`;
 }
 
-// Each TF has an id, a name, a sentence, its cluster and, if it is drawn, a place on the map.
-function enableSearch(box) {
-  const tfs = dataOf(box).map(([id, name, says, key, x, y]) => ({ id, name, says, key, x, y }));
-  const [input, answer, hints] = ["search", "found", "hints"].map(byId);
-  input.addEventListener("input", () => {
-    const typed = input.value.trim();
-    const query = typed.toLowerCase();
-    const where = (test) => tfs.filter((tf) => query && (test(tf.name) || test(tf.id)));
-    const close = where((name) => name.toLowerCase().includes(query));
-    const tf =
-      where((name) => name === typed)[0] ??
-      where((name) => name.toLowerCase() === query)[0] ??
-      (close.length === 1 ? close[0] : null);
-    hints.replaceChildren(...close.slice(0, 12).map((near) => new Option(near.id, near.name)));
-    const otherwise = close.length ? `${close.length} TFs match.` : "No TF matches.";
-    answer.textContent = tf ? `${tf.name} ${tf.says}` : query && otherwise;
-    if (tf) select(tf.key, false);
-    pointAt(byId("map"), tf);
-  });
+function enliven(root) {
+  root.querySelectorAll(".table").forEach(fitTable);
+  root.querySelectorAll(".chart").forEach(drawChart);
 }
 
-// Dots grow as the map is zoomed, and get their names once there is room.
-function fitToZoom(map) {
-  const [left, right] = map.layout.xaxis.range;
-  const pixels = map.clientWidth / (right - left);
-  const dots = map.data.flatMap((trace, at) => (trace.marker ? [at] : []));
-  const size = Math.min(Math.max(0.6 * pixels, 3), 12);
-  const named = pixels > map.layout.meta.name_width;
-  Plotly.restyle(map, { "marker.size": size, mode: named ? "markers+text" : "markers" }, dots);
-  Plotly.restyle(map, { "textfont.size": Math.min(Math.max(pixels, 7), 15) }, map.data.length - 1);
+function replace(holder, ...content) {
+  for (const chart of holder.querySelectorAll(".chart")) Plotly.purge(chart);
+  holder.replaceChildren();
+  enliven(filled(holder, {}, content));
 }
 
-function pointAt(map, tf) {
-  const labels = [];
-  if (tf?.x != null) {
-    const text = tf.name.replaceAll("&", "&amp;").replaceAll("<", "&lt;");
-    const look = { bgcolor: "#1c2733", font: { color: "#fff", size: 14 }, borderpad: 4, ax: 36, ay: -36 };
-    labels.push({ text, x: tf.x, y: tf.y, ...look });
+// A choice is a key, which stands in the address after the #. So Back undoes it, and it can be sent.
+const address = (key) => `#${encodeURIComponent(key).replace(/%3D|%3A|%2C/g, decodeURIComponent)}`;
+let showChoice = () => {};
+
+function chosenKey() {
+  try {
+    return decodeURIComponent(location.hash.slice(1));
+  } catch {
+    return location.hash.slice(1); // An address that was cut short.
   }
-  if (labels.length || map.layout.annotations?.length) Plotly.relayout(map, { annotations: labels });
 }
 
-function activate({ target }) {
-  const [heading, row, button] = ["th", "[data-select]", "[data-step]"].map((s) => target.closest(s));
-  if (heading) sortBy(heading);
-  if (row) select(row.dataset.select, true);
-  if (button) {
+function choose(key) {
+  if (String(key) !== chosenKey()) history.pushState(null, "", address(key));
+  showChoice()?.scrollIntoView();
+}
+
+// `show` displays the choice of a key, and returns the place to scroll to.
+function followAddress(show) {
+  showChoice = () => {
+    const [key, place] = [chosenKey(), show(chosenKey())];
+    for (const row of document.querySelectorAll("tr[data-select]")) {
+      row.classList.toggle("chosen", row.dataset.select === key);
+    }
+    return place;
+  };
+  addEventListener("hashchange", showChoice);
+  showChoice()?.scrollIntoView();
+}
+
+function showPanel(key) {
+  const [chooser, known] = [byId("chooser"), byId(`panel-${key}`)];
+  chooser.value = known ? key : chooser.options[0].value;
+  replace(byId("panel"), byId(`panel-${chooser.value}`).content.cloneNode(true));
+  document.querySelectorAll(".finder").forEach(findRows);
+  return known && chooser.closest("section");
+}
+
+function activate(event) {
+  const nearest = (selector) => event.target.closest(selector);
+  const [heading, chosen, step, menu] = ["th", "[data-select]", "[data-step]", "nav a"].map(nearest);
+  if (event.ctrlKey || event.metaKey) return;
+  if (heading?.querySelector("button")) sortBy(heading);
+  // Someone who drags across a row wants to copy from it.
+  const isCopying = !getSelection().isCollapsed && chosen?.contains(getSelection().anchorNode);
+  if (chosen && !isCopying) choose(chosen.dataset.select);
+  if (step) {
     const { options, selectedIndex } = byId("chooser");
-    select(options[selectedIndex + Number(button.dataset.step)]?.value, false);
+    const next = options[selectedIndex + Number(step.dataset.step)];
+    if (next) choose(next.value);
   }
+  if (menu) byId(menu.hash.slice(1)).scrollIntoView();
+  if (chosen || menu) event.preventDefault();
 }
 
 document.addEventListener("click", activate);
 document.addEventListener("keydown", (event) => {
   if (event.key === "Enter" && event.target.matches("tr")) activate(event);
 });
-drawCharts(document);
-if (byId("map")) {
-  fitToZoom(byId("map"));
-  byId("map").on("plotly_relayout", (change) => change.annotations || fitToZoom(byId("map")));
-  enableSearch(byId("finder"));
-}
-if (byId("chooser")) {
-  byId("chooser").addEventListener("change", ({ target }) => select(target.value, false));
-  select(byId("chooser").value, false);
-}
+document.addEventListener("change", ({ target }) => target.id === "chooser" && choose(target.value));
+document.addEventListener("input", ({ target }) => target.matches(".finder input") && findRows(target.parentNode));
+enliven(document);
+if (byId("panel")) followAddress(showPanel);
