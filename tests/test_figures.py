@@ -121,6 +121,14 @@ def test_a_cluster_has_its_name_and_a_line_for_each_listed_gene(ecoli):
     assert set(overview[overview.index(f"1: {name}") + 1].split(", ")) == set(members["symbol"])
 
 
+def test_genes_that_fall_with_a_tf_have_lines_of_another_colour(awkward):
+    lists = awkward.top_genes
+    lists = lists.assign(score=lists["score"].where(lists["tf"] != "=1+1", -lists["score"]))
+    figure = tfc.figures.cluster(dataclasses.replace(awkward, top_genes=lists), 1)
+    assert len(np.unique(figure.axes[0].collections[-1].get_colors(), axis=0)) == 2
+    assert "and falls as the TF rises" in labels(figure.legends[0].get_texts())
+
+
 def test_regulators_shows_the_ranking_and_its_genes(ecoli):
     ranking = ecoli.regulators("Cell motility", quiet=True).head(15)
     bars, dots = tfc.figures.regulators(ecoli, "Cell motility").axes
