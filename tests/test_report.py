@@ -83,7 +83,7 @@ def test_the_report_leads_with_what_can_be_believed(browser, demo):
 
 def test_tables_sort(browser, demo):
     with opened(browser, demo) as page:
-        heading = page.locator("#clusters").get_by_role("button", name="TFs", exact=True)
+        heading = page.locator("#clusters").locator("th:has(:text-is('TFs'))")
         heading.click()
         sizes = sorted(tfc.load(demo).clusters["size"])
         assert list(map(int, column(page, "#clusters", "TFs"))) == sizes

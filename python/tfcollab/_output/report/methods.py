@@ -22,14 +22,16 @@ JI = (
 
 
 def methods(saved: Saved) -> list[Markup]:
-    """The paragraph, the papers it cites, and a record of every option and input."""
+    """The paragraph, the papers it cites, and a record of the options and inputs."""
     tool = (
         f"Groups of transcription factors (TFs) were found with tfcollab {saved.package_version}, "
         "which builds on TF-Cluster (Nie et al. 2011; Ji et al. 2017)."
     )
     # Folders of format version 1 have only their steps.
     paragraph = " ".join([tool, *(saved.methods or saved.steps)])
-    options = [(name, _plain(value)) for name, value in saved.parameters.items()]
+    options = [
+        (name, _plain(value)) for name, value in saved.parameters.items() if value is not None
+    ]
     inputs = [
         (name, about.get("file") or "(from Python)", (about.get("sha256") or "")[:16])
         for name, about in saved.inputs.items()

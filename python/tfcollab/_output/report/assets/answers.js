@@ -56,7 +56,7 @@ function networkCard(run, tfs, genes, asked, about) {
   const isNegative = genes.some((gene) => run.listedBy[gene].some(({ tf, score }) => score < 0 && tfs.includes(tf)));
   const arcs = tfs[1] !== undefined && " Blue arcs link TFs that share top genes; the thicker, the more.";
   const lines = run.listGenes && genes.length > 0 && ` Grey lines lead from a TF to its top genes${isNegative ? ", dashed if it goes against them" : ""}.`;
-  return card("Network", holder, note(about, arcs, lines, " Point at a name to see its own."));
+  return card("Network", holder, note(about, arcs, lines, " Point at a name to pick out its lines."));
 }
 
 function clusterAnswer(run, number) {
@@ -136,14 +136,14 @@ function tfAnswer(run, tf, listedBy) {
   const own = list.map(({ gene }) => gene);
   const shared = run.sharedGenes(tfs).map(({ gene }) => gene).filter((gene) => own.includes(gene));
   const genes = (shared.length ? shared : own).filter((gene) => !tfs.includes(run.tfOf.get(gene)));
-  const about = partners.length ? `It and its closest partners${genes.length ? ", and the genes that they share most" : ""}.` : "";
-  const weight = ["Overlap", "number", (partner) => partner.weight.toFixed(0)];
+  const about = partners.length ? `This TF, its closest partners${genes.length ? ", and the genes that they share most" : ""}.` : "";
+  const weight = ["Weight", "number", (partner) => partner.weight.toFixed(0)];
   const said = cluster
     ? [dot(cluster), "This TF is in ", clusterLink(cluster), ` (${cluster.standing}).`]
     : `This TF is in no cluster: it has ${partners.length ? `${count(partners.length, "link")}, but too few to any one group` : "no link"}.`;
   const cards = grid(
     partners.length + genes.length > 0 && networkCard(run, tfs, genes, run.tfGenes[tf], about),
-    partners.length > 0 && card("Linked TFs", tfTable(run, partners, [], [weight])),
+    partners.length > 0 && card("Linked TFs", tfTable(run, partners, [], [weight]), note("The weight is how far their top genes overlap.")),
     list.length > 0 && card("Its top genes", geneTable(run, list, [["Place", "number", ({ rank }) => rank], ...naming(run, "Gene"), SCORE])),
     listedBy,
   );
@@ -196,7 +196,7 @@ function rankingAnswer(run, genes, said, cautions = []) {
   const evidence = [
     ["Genes", "number", (row) => row.genes.length],
     ["Such as", "prose", (row) => row.genes.slice(0, 6).map(run.name).join(", ")],
-    ["One of them", "", ({ gene }) => asked.has(gene) && "yes"],
+    ["Itself among them", "", ({ gene }) => asked.has(gene) && "yes"],
   ];
   const table = tfTable(run, ranking, [["Rank", "number", ({ rank }) => rank]], [SCORE], evidence);
   const meaning =

@@ -50,10 +50,12 @@ const THEME = {
 
 function drawChart(chart) {
   const { traces, layout } = dataOf(chart);
-  chart.style.height = `${layout.height}px`;
   // On a phone, dragging must scroll the page, and a legend has no room at the side.
   const legend = { ...layout.legend, orientation: "h", x: 0, y: 1, yanchor: "bottom" };
-  const narrow = chart.clientWidth < 450 ? { dragmode: false, legend } : {};
+  legend.title = { ...legend.title, side: "top" };
+  const height = layout.height + (layout.showlegend ? 70 : 0);
+  const narrow = chart.clientWidth < 450 ? { dragmode: false, legend, height } : {};
+  chart.style.height = `${narrow.height ?? layout.height}px`;
   Plotly.newPlot(chart, traces, { template: { layout: THEME }, ...layout, ...narrow }, {
     responsive: true,
     displaylogo: false,
@@ -73,7 +75,7 @@ function fitTable(box) {
   const { tHead, tBodies: [{ rows }] } = box.firstChild;
   const labels = [...tHead.rows[0].cells].map((cell) => cell.textContent);
   for (const row of rows) labels.forEach((label, at) => (row.cells[at].dataset.label = label));
-  if (rows.length > FIRST_ROWS) {
+  if (rows.length > FIRST_ROWS + 3) {
     box.classList.add("folded");
     const texts = [`Show ${count(rows.length - FIRST_ROWS, "more row")}`, "Show fewer"];
     const button = tag("button", { type: "button", class: "more" }, texts[0]);
