@@ -23,9 +23,9 @@ impl Space {
         monitor: &Monitor,
     ) -> Result<TopGenes> {
         let all: Vec<_> = rows(loadings).collect();
-        let cells = share * self.trend.freedom as f64;
+        let cells = share * self.projector.trend.freedom as f64;
         let reliability: Vec<_> =
-            self.tfs.iter().map(|&tf| self.reliability(all[tf], cells)).collect();
+            self.tfs.iter().map(|&tf| self.reliability(tf, all[tf], cells)).collect();
         let listing = self.tfs.iter().zip(&reliability).filter(|&(_, &own)| own > 0.0);
         let listing: Vec<usize> = listing.map(|(&tf, _)| tf).collect();
         let genes = self.factor(loadings);
@@ -33,8 +33,8 @@ impl Space {
         let some_lists = |tfs: &[usize]| {
             let mut scores = self.scores(loadings.select(Axis(0), tfs).view(), &genes);
             (0..).zip(tfs).for_each(|(at, &tf)| scores[[at, tf]] = 0.0);
-            let lists =
-                rows(scores.view()).map(|row| dispatch!(self.level, _ => best(row, search)));
+            let lists = rows(scores.view())
+                .map(|row| dispatch!(self.projector.level, _ => best(row, search)));
             monitor.advance(tfs.len()).map(|()| Vec::from_iter(lists))
         };
         let lists: Vec<_> =
@@ -64,20 +64,23 @@ impl Space {
     }
 
     /// (1 − d/s)², where s = n‖L‖² is about χ² with d degrees of freedom for noise. It is 0 below
-    /// the 99th percentile of that, by Wilson and Hilferty's approximation.
-    fn reliability(&self, loadings: &[f32], cells: f64) -> f64 {
+    /// the 99th percentile of that, by Wilson and Hilferty's approximation. The background differs a
+    /// little from gene to gene, so the bar is higher by as much as was taken off for it.
+    fn reliability(&self, tf: usize, loadings: &[f32], cells: f64) -> f64 {
         let (signal, d) = (cells * f64::from(dot(loadings, loadings)), self.components() as f64);
         let spread = 2.0 / (9.0 * d);
         let noise = d * (1.0 - spread + NORMAL_99 * spread.sqrt()).powi(3);
-        if d > 0.0 && signal > noise { (1.0 - d / signal).powi(2) } else { 0.0 }
+        let background = cells * self.background.size(self.sensitivities[tf]);
+        if d > 0.0 && signal > noise + background { (1.0 - d / signal).powi(2) } else { 0.0 }
     }
 
     fn factor(&self, genes: ArrayView2<f32>) -> Factor {
-        Factor::new(self.level, genes.slice(s![.., ..self.components()]).t())
+        Factor::new(self.projector.level, genes.slice(s![.., ..self.components()]).t())
     }
 
     fn scores(&self, tfs: ArrayView2<f32>, genes: &Factor) -> Array2<f32> {
-        let gains = self.axes.variances.iter().map(|variance| variance.sqrt().recip() as f32);
+        let gains =
+            self.projector.axes.variances.iter().map(|variance| variance.sqrt().recip() as f32);
         genes.after((&tfs.slice(s![.., ..self.components()]) * &Array1::from_iter(gains)).view())
     }
 }

@@ -2,23 +2,28 @@
 //! noise, so that the search does not grow with the cells.
 //!
 //! Each gene is ranked, weighted by cell, rid of its trend with depth, and scaled to length 1. With
-//! L as a gene's correlations with the components of the most detected genes, and λ as their
-//! variances, a TF t and a gene g score Σⱼ L_tj L_gj / √λⱼ.
+//! L as a gene's correlations with the components of the most detected genes, less the
+//! background, and λ as their variances,
+//! a TF t and a gene g score Σⱼ L_tj L_gj / √λⱼ.
 
 mod axes;
+mod background;
 mod lists;
+mod projector;
 mod ranks;
 mod shuffle;
 mod trend;
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::Level;
 use ndarray::{Array2, ArrayView2};
 
 use crate::error::require;
-use crate::simd::{Factor, LANES};
-use crate::whitening::{each_chunk, rows_mut};
+use crate::simd::LANES;
+use crate::whitening::rows_mut;
 use crate::{Expression, Monitor, Result, Rows};
 use axes::Axes;
+use background::{Background, sensitivity};
+use projector::Projector;
 use ranks::{Detection, Entry, Ranker};
 pub(crate) use shuffle::Shuffler;
 use trend::Trend;
@@ -28,12 +33,13 @@ const BASIS: usize = 4000;
 
 /// The components of some cells, and their genes along them.
 pub(crate) struct Space {
-    level: Level,
+    projector: Projector,
     /// Each cell's number of detected genes.
     depths: Vec<u32>,
-    trend: Trend,
-    axes: Axes,
-    /// Genes by components: their correlations, padded with zeros to whole vectors.
+    background: Background,
+    /// For each gene.
+    sensitivities: Vec<f32>,
+    /// Genes by components: their correlations less the background, padded to whole vectors.
     pub loadings: Array2<f32>,
     pub tfs: Vec<usize>,
 }
@@ -75,10 +81,13 @@ impl Space {
         let even = Trend::new(&depths, &batches, vec![1.0; cells]);
         let trend = Trend::new(&depths, &batches, even.weights_against_noise(&basis));
         let axes = Axes::of(level, basis, &trend, &monitor.part(0.55))?;
-        let loadings = Array2::zeros((0, 0));
-        let mut space = Self { level, depths, trend, axes, loadings, tfs: tfs.into() };
-        space.loadings = space.project(genes, |gene| ranker.row(gene), &monitor.part(0.25))?;
-        Ok(space)
+        let projector = Projector { level, trend, axes };
+        let mut loadings =
+            projector.project(genes, |gene| ranker.row(gene), &monitor.part(0.25))?;
+        let sensitivities = Vec::from_iter(by_gene.iter().map(|&seen| sensitivity(seen, cells)));
+        let background = Background::of(loadings.view(), &sensitivities);
+        background.remove(&mut loadings, &sensitivities);
+        Ok(Self { projector, depths, background, sensitivities, loadings, tfs: tfs.into() })
     }
 
     /// At most, for so many genes and cells with so many values that are not zero.
@@ -92,7 +101,7 @@ impl Space {
     }
 
     pub fn components(&self) -> usize {
-        self.axes.variances.len()
+        self.projector.axes.variances.len()
     }
 
     /// The loadings of other rows over the same cells.
@@ -103,7 +112,12 @@ impl Space {
             "Both sides need the same samples, but they have {ours} and {theirs}."
         );
         let ranker = Ranker::new(others);
-        self.project(rows, |row| ranker.row(row), monitor)
+        let seen = ranker.detection(&monitor.part(0.2))?.by_gene.into_iter();
+        let mut loadings =
+            self.projector.project(rows, |row| ranker.row(row), &monitor.part(0.8))?;
+        self.background
+            .remove(&mut loadings, &Vec::from_iter(seen.map(|seen| sensitivity(seen, ours))));
+        Ok(loadings)
     }
 
     /// `folds` share out the cells.
@@ -119,69 +133,29 @@ impl Space {
         }
         let ranker = Ranker::new(matrix);
         let (genes, ranks) = (matrix.size().0, |gene| ranker.row(gene));
-        let parts = self.project_in(folds.len(), |cell| fold_of[cell], genes, ranks, monitor)?;
+        let parts =
+            self.projector.project_in(folds.len(), |cell| fold_of[cell], genes, ranks, monitor)?;
         Ok(Folded { parts, sizes: folds.iter().map(Vec::len).collect() })
     }
 
-    fn project(
-        &self,
-        rows: usize,
-        ranks: impl Fn(usize) -> Result<Vec<Entry>> + Sync,
-        monitor: &Monitor,
-    ) -> Result<Array2<f32>> {
-        self.project_in(1, |_| 0, rows, ranks, monitor)
-    }
-
-    /// Each row's loadings, with the terms of each fold of cells summed apart.
-    fn project_in(
-        &self,
-        folds: usize,
-        fold_of: impl Fn(usize) -> usize + Sync,
-        rows: usize,
-        ranks: impl Fn(usize) -> Result<Vec<Entry>> + Sync,
-        monitor: &Monitor,
-    ) -> Result<Array2<f32>> {
-        let width = self.axes.width();
-        // Taking the trend off a row would fill its zeros, so its share is taken off the sums.
-        // Over all cells there is none, as the axes are free of the trend.
-        let of_trend = (folds > 1).then(|| {
-            let sums = self.trend.sums(folds, width, |cell| (fold_of(cell), self.axes.at(cell)));
-            Factor::new(self.level, (-sums).view())
-        });
-        let mut loadings = Array2::zeros((rows, folds * width));
-        each_chunk(&mut loadings, monitor, |first, mut loadings| {
-            let mut trends = Array2::zeros((loadings.nrows(), self.trend.terms()));
-            for (at, sums) in rows_mut(&mut loadings).enumerate() {
-                let mut row = ranks(first + at)?;
-                let trend = self.trend.standardise(&mut row);
-                trends.row_mut(at).iter_mut().zip(trend).for_each(|(to, term)| *to = term as f32);
-                dispatch!(self.level, _ => for &(cell, value) in &row {
-                    let sums = sums[fold_of(cell as usize) * width..][..width].as_chunks_mut().0;
-                    for (sums, axes) in sums.iter_mut().zip(self.axes.at(cell as usize).as_chunks().0) {
-                        add_scaled(sums, axes, value);
-                    }
-                });
-            }
-            of_trend.iter().for_each(|sums| sums.add_to(loadings.view_mut(), trends.view(), false));
-            Ok(())
-        })?;
-        Ok(loadings)
-    }
-}
-
-impl Folded {
     /// The loadings that the cells of some folds alone give, and their share of all cells.
-    pub fn loadings(&self, folds: &[usize]) -> (Array2<f32>, f64) {
-        let (genes, width) = (self.parts.nrows(), self.parts.ncols() / self.sizes.len());
-        let share = folds.iter().map(|&fold| self.sizes[fold]).sum::<usize>() as f64
-            / self.sizes.iter().sum::<usize>() as f64;
+    pub fn loadings_in(
+        &self,
+        Folded { parts, sizes }: &Folded,
+        folds: &[usize],
+    ) -> (Array2<f32>, f64) {
+        let (genes, width) = self.loadings.dim();
+        let share =
+            folds.iter().map(|&fold| sizes[fold]).sum::<usize>() as f64 / self.depths.len() as f64;
         let mut loadings = Array2::zeros((genes, width));
-        for (sums, parts) in rows_mut(&mut loadings.view_mut()).zip(rows(self.parts.view())) {
+        for (sums, parts) in rows_mut(&mut loadings.view_mut()).zip(rows(parts.view())) {
             for part in folds.iter().map(|fold| &parts[fold * width..][..width]) {
                 sums.iter_mut().zip(part).for_each(|(sum, term)| *sum += term);
             }
         }
-        (loadings / share as f32, share)
+        loadings /= share as f32;
+        self.background.remove(&mut loadings, &self.sensitivities);
+        (loadings, share)
     }
 }
 

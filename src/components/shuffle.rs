@@ -21,7 +21,7 @@ pub(crate) struct Shuffler<'a> {
 
 impl<'a> Shuffler<'a> {
     pub fn new(space: &'a Space, matrix: &dyn Rows, seed: u64, monitor: &Monitor) -> Result<Self> {
-        let batch = |&cell: &u32| space.trend.batch(cell as usize);
+        let batch = |&cell: &u32| space.projector.trend.batch(cell as usize);
         let mut order: Vec<u32> = (0..space.depths.len() as u32).collect();
         // Among many cells, equal depths are common. In the order of their names, such cells would
         // trade values only within their sample or condition.
@@ -41,7 +41,7 @@ impl<'a> Shuffler<'a> {
         Ok(Self { space, runs, rows, seed })
     }
 
-    /// The loadings of all genes, with the TFs shuffled.
+    /// The loadings of all genes, with the TFs shuffled, which rids them of the background too.
     pub fn copy(&self, number: u32, monitor: &Monitor) -> Result<Array2<f32>> {
         let shuffled = |tf: usize| {
             let mut random = Random::new(Purpose::NullRow, &[self.seed, number.into(), tf as u64]);
@@ -54,7 +54,7 @@ impl<'a> Shuffler<'a> {
             }
             Ok(row)
         };
-        let own = self.space.project(self.rows.len(), shuffled, monitor)?;
+        let own = self.space.projector.project(self.rows.len(), shuffled, monitor)?;
         let mut loadings = self.space.loadings.clone();
         for (&tf, own) in self.space.tfs.iter().zip(own.rows()) {
             loadings.row_mut(tf).assign(&own);

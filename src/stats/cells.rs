@@ -40,9 +40,10 @@ impl Assessor<'_> {
                 (Repeat::Null(number), Some(shuffler), _) => {
                     ((shuffler.copy(number, &monitor.part(0.0))?, 1.0), Pass::Null(levels))
                 }
-                (Repeat::Half(number), _, Some((folded, folds))) => {
-                    (folded.loadings(&folds.sets_in_half(options.seed, number)), Pass::Half)
-                }
+                (Repeat::Half(number), _, Some((folded, folds))) => (
+                    space.loadings_in(folded, &folds.sets_in_half(options.seed, number)),
+                    Pass::Half,
+                ),
                 _ => unreachable!("what each kind of repeat needs was made"),
             };
             let lists = (loadings.view(), share);
