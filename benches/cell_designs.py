@@ -35,7 +35,10 @@ def make(
     groups = np.arange(6 * planted).reshape(planted, 6)
     levels[groups] = rng.uniform(0, 2, groups.shape)
     logs = np.repeat(levels[:, None].astype(np.float32), cells, axis=1)
-    kinds, batch = rng.integers(max(types, 1), size=cells), rng.integers(max(batches, 1), size=cells)
+    kinds, batch = (
+        rng.integers(max(types, 1), size=cells),
+        rng.integers(max(batches, 1), size=cells),
+    )
     programmes = [*strength * rng.standard_normal((planted + modules, cells))]
     programmes += [2.0 * (kinds == kind) for kind in range(types)]
     for number, programme in enumerate(programmes):

@@ -34,6 +34,7 @@ CASES = {
     "tfs": Case(tfs=20_000),
     "metacells": Case(samples=100_000, sparse=True, metacells=500),
     "cells": Case(samples=10_000, sparse=True),
+    "atlas": Case(samples=100_000, sparse=True),
 }
 PROGRAMMES = 100
 COUNTS_PER_CELL = 1_500

@@ -35,7 +35,7 @@ pub trait Rows: Sync {
     }
 }
 
-fn without_zeros(values: &[f64]) -> Vec<(u32, f64)> {
+pub(crate) fn without_zeros(values: &[f64]) -> Vec<(u32, f64)> {
     (0..).zip(values.iter().copied()).filter(|&(_, value)| value != 0.0).collect()
 }
 

@@ -99,14 +99,28 @@ def test_logged_cells_are_averaged_and_not_logged_again(cells, truth):
 
 def test_metacells_are_disjoint_sums_within_their_groups(cells, truth):
     data = tfc.prepare(cells, truth.tfs, metacells=40, metacells_within="sex", normalize="none")
-    merged = data.set_aside[data.set_aside["kind"] == "cell"].set_index("id")["reason"]
-    pools = merged.str.removeprefix("merged into ")
+    pools = data.pools.set_index("cell")["sample"]
     assert sorted(pools.index) == sorted(cells.obs_names) and pools.nunique() == 40
     assert (cells.obs["sex"].groupby(pools).nunique() == 1).all()
     summed = truth.expression.T.groupby(pools).sum().T
     np.testing.assert_array_equal(
         data.expression, summed.loc[data.matrix.genes, data.samples.index]
     )
+
+
+def test_pools_keep_the_label_of_most_of_their_cells(cells, truth, tmp_path):
+    kinds = np.random.default_rng(0).choice(["B", "T", None], cells.n_obs, p=[0.45, 0.45, 0.1])
+    cells.obs = cells.obs.assign(kind=pd.Categorical(kinds), barcode=cells.obs_names)
+    result = tfc.run(cells, truth.tfs, metacells=40, permutations=0, resamples=0)
+    counts = pd.crosstab(result.pools["sample"], cells.obs["kind"][result.pools["cell"]].array)
+    sheet = result.samples.loc[counts.index].dropna()
+    assert list(sheet) == ["kind", "kind_share", "cells"] and len(sheet) > 35
+    assert list(sheet["kind"]) == list(counts.idxmax(axis=1)[sheet.index])
+    assert list(sheet["kind_share"]) == list(counts.max(axis=1)[sheet.index] / sheet["cells"])
+    assert "kind_share" not in set(result.associations["column"])
+    assert tfc.load(result.save(tmp_path / "saved")) == result
+    with pytest.raises(tfc.InputError, match="Some pools mix cells of several 'kind'"):
+        tfc.run(cells, truth.tfs, metacells=40, replicates="kind")
 
 
 def test_metacells_depend_on_the_seed_alone(cells, truth):

@@ -119,3 +119,20 @@ def test_what_cannot_be_scored_or_annotated_is_refused(result, truth):
         result.annotate(truth.expression)
     with pytest.raises(tfc.InputError, match="normalize"):
         result.score(truth.expression, normalize="yes")
+
+
+@pytest.mark.filterwarnings("ignore")  # Those of other packages.
+def test_scanpy_and_decoupler_take_the_outputs_as_they_are(result, truth, cells):
+    import decoupler as dc
+    import scanpy as sc
+
+    sc.pp.normalize_total(cells, target_sum=1e4)
+    sc.pp.log1p(cells)
+    cells.obsm["X_umap"] = np.random.default_rng(0).random((cells.n_obs, 2))
+    result.annotate(cells)
+    scores = cells.obsm["score_tfcollab"]
+
+    axes = sc.pl.umap(dc.pp.get_obsm(cells, "score_tfcollab"), color="2", show=False)
+    np.testing.assert_allclose(np.sort(axes.collections[0].get_array()), np.sort(scores["2"]))
+    dc.mt.ulm(cells, result.signatures)
+    assert (cells.obsm["score_ulm"].corrwith(scores) > 0.9).all()

@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use crate::rows::Nonzeros;
+use crate::rows::{Nonzeros, without_zeros};
 use crate::simd::sort_key;
 use crate::{Error, Monitor, Result, Rows};
 
@@ -27,16 +27,21 @@ impl<'a> Ranker<'a> {
         Self { nonzeros: matrix.nonzeros(), genes, cells }
     }
 
-    /// A gene without zeros counts as undetected at its lowest value, where scaling has moved them.
+    /// Zeros stand for a gene that was not detected, even where removing batch means has put a few
+    /// values below them. If scaling has moved them, the lowest value does.
     fn detected(&self, row: usize) -> Result<Vec<(u32, f64)>> {
-        let mut values = (self.nonzeros)(row);
+        let values = (self.nonzeros)(row);
         if let Some(&(column, _)) = values.iter().find(|(_, value)| !value.is_finite()) {
             return Err(Error::NotFinite { row, column: column as usize });
         }
-        if values.len() == self.cells {
+        let zeros = self.cells - values.len();
+        if 4 * zeros <= self.cells {
             let least = values.iter().fold(f64::INFINITY, |least, &(_, value)| least.min(value));
-            values.iter_mut().for_each(|(_, value)| *value -= least);
-            values.retain(|&(_, value)| value > 0.0);
+            if zeros == 0 || least < 0.0 {
+                let mut all = vec![-least; self.cells];
+                values.iter().for_each(|&(cell, value)| all[cell as usize] += value);
+                return Ok(without_zeros(&all));
+            }
         }
         Ok(values)
     }
@@ -73,11 +78,9 @@ impl<'a> Ranker<'a> {
         let mut keys: Vec<i64> = self.detected(gene)?.into_iter().map(key).collect();
         keys.sort_unstable();
         let zeros = (self.cells - keys.len()) as f64;
-        let zero = keys.partition_point(|&key| key < 0) as f64 + zeros / 2.0;
         let mut row = Vec::with_capacity(keys.len());
         for tied in keys.chunk_by(|a, b| a >> 32 == b >> 32) {
-            let below = row.len() as f64 + if tied[0] < 0 { 0.0 } else { zeros };
-            let rank = (below + tied.len() as f64 / 2.0 - zero) as f32;
+            let rank = (row.len() as f64 + (tied.len() as f64 + zeros) / 2.0) as f32;
             row.extend(tied.iter().map(|&key| (key as u32, rank)));
         }
         Ok(row)
@@ -99,6 +102,6 @@ impl<'a> Ranker<'a> {
 fn ranks_are_counted_from_that_of_the_zeros() {
     let values = ndarray::array![[0.0, 5.0, -1.0, 0.0, 5.0, 2.0], [3.0, 3.0, 4.0, 3.0, 3.0, 3.0]];
     let ranker = Ranker::new(&values);
-    assert_eq!(ranker.row(0).unwrap(), [(2, -1.5), (5, 1.5), (1, 3.0), (4, 3.0)]);
+    assert_eq!(ranker.row(0).unwrap(), [(2, 1.5), (5, 2.5), (1, 4.0), (4, 4.0)]);
     assert_eq!(ranker.row(1).unwrap(), [(2, 3.0)]);
 }

@@ -9,6 +9,9 @@ use crate::{Monitor, Result, Rows};
 
 /// So many cells of neighbouring depth trade their values.
 const RUN: usize = 20;
+/// A real TF keeps a trace of the background, which a shuffled one lacks. Copies are made so much
+/// stronger, or the rate of false clusters would lie just above the one that is promised.
+const ALLOWANCE: f32 = 1.1;
 
 pub(crate) struct Shuffler<'a> {
     space: &'a Space,
@@ -54,7 +57,7 @@ impl<'a> Shuffler<'a> {
             }
             Ok(row)
         };
-        let own = self.space.projector.project(self.rows.len(), shuffled, monitor)?;
+        let own = self.space.projector.project(self.rows.len(), shuffled, monitor)? * ALLOWANCE;
         let mut loadings = self.space.loadings.clone();
         for (&tf, own) in self.space.tfs.iter().zip(own.rows()) {
             loadings.row_mut(tf).assign(&own);

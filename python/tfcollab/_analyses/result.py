@@ -66,6 +66,8 @@ class Result(Saved, Scoring):
         Each sample's ``depth`` (an estimate, if the data came logged) and ``size_factor``.
     set_aside
         Every dropped or merged gene, TF and sample: ``kind``, ``id``, ``reason``.
+    pools
+        If cells were pooled, the ``sample`` that each ``cell`` went into.
     blocks
         The ``block`` of replicates that each ``sample`` counted as in the associations.
     null_clusters
@@ -110,6 +112,7 @@ class Result(Saved, Scoring):
     samples: pd.DataFrame | None = None
     scaling: pd.DataFrame | None = None
     set_aside: pd.DataFrame | None = None
+    pools: pd.DataFrame | None = None
     blocks: pd.DataFrame | None = None
     null_clusters: pd.DataFrame | None = None
     weight_counts: pd.DataFrame | None = None

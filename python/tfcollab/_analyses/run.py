@@ -71,7 +71,7 @@ def run(expression: Any, tfs: Any = None, **options: Unpack[RunOptions]) -> Resu
     column = options["replicates"]
     named = None if column is None else named_replicates(data.samples, column)
 
-    later = {SEARCHING: 0 if options["executor"] else searches_for(options)}
+    later = {SEARCHING: 0 if options["executor"] or pipeline.is_of_cells else searches_for(options)}
     outcome = pipeline.run(watch=lambda task: progress_of(task, show, repeats=later.get(task, 0)))
     _require_room_for_tables(outcome.network, len(data.samples))
     with progress_of("Testing the clusters", show) as on_progress:
@@ -79,7 +79,7 @@ def run(expression: Any, tfs: Any = None, **options: Unpack[RunOptions]) -> Resu
 
     journal = Journal(
         steps=[*data.steps, *bound.steps, *pipeline.steps(outcome)],
-        warnings=[*data.warnings, *bound.warnings, *outcome.warnings, *tested.warnings],
+        warnings=[*data.warnings, *bound.warnings, *pipeline.warnings(outcome), *tested.warnings],
         methods=[*data.methods, *outcome.methods(), *tested.methods, *bound.methods],
     )
     clusters, members = cluster_tables(outcome.found, data.labels)
@@ -156,6 +156,7 @@ def _data_fields(data: Prepared, top: TopGenes) -> dict[str, Any]:
         "samples": data.samples.set_axis(samples),
         "scaling": pd.DataFrame(known, index=samples) if known else None,
         "set_aside": data.set_aside,
+        "pools": data.pools,
     }
 
 

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from .._base import fdr
 from .._base.chunks import Floats
 from .._base.fdr import SIGNIFICANT
+from .._prepare.pooling import SHARE
 from ..io._names import plain
 from .activity import DIGITS
 
@@ -62,6 +63,8 @@ def traits_of(
     if depth is not None:
         yield Trait(DEPTH, depth, "trend", technical=True)
     for name, values in samples.items():
+        if str(name).endswith(SHARE) and str(name).removesuffix(SHARE) in samples:
+            continue
         is_batch = bool(_BATCH_NAME.fullmatch(plain(name)))
         if name == batch:
             # Its means were removed. A cluster can still vary in some groups only, which for a

@@ -183,6 +183,9 @@ def _why_none(result: Tables, tf: str, partners: pd.DataFrame) -> str:
             return "is in no cluster: it was analysed as a gene, but is not on the list of TFs."
         reason = _genes_set_aside(result.set_aside).query("id == @tf")["reason"].iloc[0]
         return f"is in no cluster, as it was set aside: {reason}."
+    if "reliability" in result.tfs and not result.tfs.set_index("tf")["reliability"][tf]:
+        seen = result.tfs.set_index("tf")["detection"][tf]
+        return f"is in no cluster: detected in {seen:.1%} of the cells, it varies like noise."
     if partners.empty:
         return "is in no cluster: it shares no top gene with another TF."
     ends = result.links[["tf_a", "tf_b"]]

@@ -119,6 +119,21 @@ class Pipeline:
             )
         return said
 
+    def warnings(self, outcome: Outcome) -> list[str]:
+        """The outcome's, and for cells those that take the data to tell."""
+        said = outcome.warnings
+        if self.is_of_cells and self.search.data.components == 0:
+            said.append(
+                "No component stands out from noise: beyond their depth, the cells do not differ "
+                "enough to tell TFs apart. Use more cells, or more kinds of them."
+            )
+        elif self.is_of_cells and self.search.matrix.detection.mean() > 0.5:
+            said.append(
+                "The measure components is for single cells, and most of these values are not "
+                "zero. In other data, its q-values take groups of samples for real programmes."
+            )
+        return said
+
     @property
     def grouping(self) -> affinity.Grouping | None:
         """For the core, which follows this chain itself for null copies and halves."""

@@ -25,6 +25,8 @@ if TYPE_CHECKING:
 
 VARIABLE_GENES, COMPONENTS, CELLS_TO_FIT = 1000, 30, 20_000
 NOISE_MARGIN = 1.05
+SHARE = "_share"
+"""Ends the name of the column that says how many of a pool's cells have its label."""
 
 
 def check_pooling(options: PrepareOptions) -> None:
@@ -44,8 +46,8 @@ def pool(
     kind: Survey,
     options: PrepareOptions,
     journal: Journal,
-) -> tuple[Floats, pd.DataFrame]:
-    """The values of `rows` in each pool, and what a pool's cells have in common."""
+) -> tuple[Floats, pd.DataFrame, pd.DataFrame]:
+    """The values of `rows` in each pool, what its cells have in common, and each cell's pool."""
     from scipy.sparse import csr_array
 
     if kind.has_gaps:
@@ -93,15 +95,26 @@ def pool(
     )
     merged = sorted(zip(sheet.index[cells], pools.tolist(), strict=True))
     journal.entries += [("cell", cell, f"merged into {names[at]}") for cell, at in merged]
-    return pooled, _shared(sheet.iloc[cells], pools, names).assign(cells=sizes)
+    table = pd.DataFrame({"cell": sheet.index[cells], "sample": pd.Index(names)[pools]})
+    return pooled, _shared(sheet.iloc[cells], pools, names).assign(cells=sizes), table
 
 
 def _shared(sheet: pd.DataFrame, pools: Rows, names: list[str]) -> pd.DataFrame:
-    """The columns on which the cells of every pool agree."""
-    first = np.unique(pools, return_index=True)[1]
-    codes = (pd.factorize(column)[0] for _, column in sheet.items())
-    agreed = [bool((code == code[first][pools]).all()) for code in codes]
-    return sheet.iloc[first].loc[:, agreed].set_axis(pd.Index(names, name="sample"))
+    """The columns on which the cells of every pool agree, and other labels by their majority."""
+    columns, sizes = {}, np.bincount(pools)
+    for name, column in sheet.items():
+        codes, levels = pd.factorize(column, sort=True, use_na_sentinel=False)
+        pairs, cell, counts = np.unique(
+            pools * len(levels) + codes, return_index=True, return_counts=True
+        )
+        # Each pool's commonest label, and of equally common ones the first.
+        ranked = np.lexsort((-counts, pairs // len(levels)))
+        best = ranked[np.unique(pools[cell[ranked]], return_index=True)[1]]
+        agreed = len(pairs) == len(names)
+        if agreed or (column.dtype.kind in "Ob" and len(levels) <= len(column) / 2):
+            columns[str(name)] = column.array[cell[best]]
+            columns |= {} if agreed else {f"{name}{SHARE}": counts[best] / sizes}
+    return pd.DataFrame(columns, index=pd.Index(names, name="sample"))
 
 
 def _sparse_blocks(values: Values, rows: Rows) -> Iterator[tuple[slice, csr_array]]:

@@ -34,6 +34,8 @@ class Prepared:
         What was done, what deserves a second look, and what a paper would say, as sentences.
     set_aside
         Every dropped or merged gene, TF, sample and cell: ``kind``, ``id`` and ``reason``.
+    pools
+        If cells were pooled, the ``sample`` that each ``cell`` went into.
     gene_sets
         Those of ``species`` or ``annotation``, in a form that the option of that name takes.
     """
@@ -48,6 +50,7 @@ class Prepared:
     warnings: tuple[str, ...]
     methods: tuple[str, ...]
     set_aside: pd.DataFrame
+    pools: pd.DataFrame | None = None
     gene_sets: GeneSets | None = None
 
     @property

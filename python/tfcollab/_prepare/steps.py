@@ -79,8 +79,9 @@ def _prepare(expression: Any, tfs: Any, options: PrepareOptions) -> Prepared:
 
     # From here on the values are a copy in id order, which the steps may change in place.
     values: Values
+    pools = None
     if options["pseudobulk"] or options["metacells"]:
-        values, sheet = pool(source.matrix.values, rows, sheet, kind, options, journal)
+        values, sheet, pools = pool(source.matrix.values, rows, sheet, kind, options, journal)
     else:
         values = _copy_rows(source, rows)
     del source
@@ -124,6 +125,7 @@ def _prepare(expression: Any, tfs: Any, options: PrepareOptions) -> Prepared:
         methods=tuple(journal.methods),
         warnings=tuple(journal.warnings),
         set_aside=journal.table(),
+        pools=pools,
         gene_sets=lists.reference.gene_sets(found.gene_sets, matrix.genes)
         if lists.reference and found.gene_sets
         else None,

@@ -16,6 +16,7 @@ from .._base.memory import require_room
 from .._base.progress import OnProgress
 from .._method.search import View
 from .._prepare import Prepared
+from .._prepare.pooling import SHARE
 from .._prepare.sheet import groups_of
 
 MOST_SAMPLES_COMPARED = 20_000
@@ -24,6 +25,11 @@ MOST_VALUES_RANKED = 40_000_000
 
 def named_replicates(sheet: pd.DataFrame, column: str) -> Rows:
     """Each sample's group in this column."""
+    if column + SHARE in sheet and "cells" in sheet:
+        raise InputError(
+            f"Some pools mix cells of several {column!r}, so that cannot name their replicates. "
+            "Add it to pseudobulk or metacells_within."
+        )
     labels, names = groups_of(sheet, [column], "replicates")
     if len(names) == 1:
         raise InputError(

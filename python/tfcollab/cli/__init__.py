@@ -13,6 +13,7 @@ import click
 
 from .._base.errors import InputError
 from .._core import __version__
+from ._annotate import annotate
 from ._compare import compare
 from ._decompose import decompose
 from ._demo import demo
@@ -58,7 +59,7 @@ def _show_version(ctx: click.Context, _: click.Parameter, wanted: bool) -> None:
 @click.group(
     "tfcollab",
     cls=_Program,
-    commands=[run, demo, regulators, explain, decompose, evaluate, compare, figures],
+    commands=[run, demo, regulators, explain, annotate, decompose, evaluate, compare, figures],
     context_settings={
         "help_option_names": ["-h", "--help"],
         "show_default": True,

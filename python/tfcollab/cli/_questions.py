@@ -41,7 +41,7 @@ def regulators(results: str, genes: str, top: int | None, tsv: bool, as_json: bo
     from .._base.spreadsheets import as_text_cell
     from .._interpret.regulators import clusters_of, notes_of
 
-    ranking = _result_in(results).regulators(genes, quiet=True)
+    ranking = result_in(results).regulators(genes, quiet=True)
     for note in notes_of(ranking):
         click.echo(printable(note), err=True)
     rows = ranking.iloc[:top].astype(object).where(lambda cells: cells.notna(), None)
@@ -75,11 +75,11 @@ def explain(results: str, name: str) -> None:
 
     NAME is its id, symbol or alias.
     """
-    for paragraph in _result_in(results).explain(name)._paragraphs():
+    for paragraph in result_in(results).explain(name)._paragraphs():
         click.echo(printable(paragraph))
 
 
-def _result_in(folder: str) -> Result:
+def result_in(folder: str) -> Result:
     from .._analyses.result import Result
     from .._output.saving import load
 

@@ -53,6 +53,12 @@ def read_anndata(path: Path, layer: str | None) -> Any:
         return data
 
 
+def write_h5ad(data: Any, path: Path) -> None:
+    anndata = import_extra("anndata", "cells", f"Writing {path.name}")
+    with anndata.settings.override(allow_write_nullable_strings=True):  # As pandas 3 reads text.
+        data.write_h5ad(path)
+
+
 def read_h5ad(path: Path, layer: str | None) -> Source:
     """Only the one matrix, since an atlas often holds three of them."""
     with (
