@@ -31,6 +31,7 @@ nav:
       - TFs for your genes: regulators.md
       - Plants: plants.md
       - Human bulk RNA-seq: human.md
+      - Single cells: cells.md
       - Read the results: interpretation.md
       - Report and figures: report.md
       - Compare conditions: compare.md

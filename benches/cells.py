@@ -1,9 +1,9 @@
-"""The method for single cells: its error rates, what it finds in blood, and what auto should choose.
+"""The method for single cells: error rates, what it finds in blood, and what auto should take.
 
-python benches/cells.py [errors] [blood] [auto] [time] [--data FOLDER] [--runs 50] [--first-seed 1000]
+python benches/cells.py [errors] [blood] [auto] [time] [--data FOLDER] [--runs 50]
 
-FOLDER holds data/human_pbmc_sc and reference/known_groups_blood.tsv. For `time`, benches/grnboost2.py
-is the other side.
+FOLDER holds data/human_pbmc_sc and reference/known_groups_blood.tsv. For `time`, the other side is
+benches/grnboost2.py.
 """
 
 import argparse
@@ -93,14 +93,12 @@ def blood(given):
         row, whole = interferon(result)
         print(
             f"{measure}: F1 {mean_f1(groups_of(result), groups):.2f}, largest cluster "
-            f"{result.clusters['size'].max()}; interferon TFs together: {whole}, among {row['size']}, "
+            f"{result.clusters['size'].max()}; together: {whole}, among {row['size']}, "
             f"q {row['q_value']:.3f}, stability {row['stability']:.2f}"
         )
     for seed in range(given.first_seed, given.first_seed + 10):
         row, whole, auroc = held_out(cells, tfs, seed)
-        print(
-            f"Half: together {whole}, among {row['size']}, q {row['q_value']:.3f}, AUROC {auroc:.3f}"
-        )
+        print(f"Half: {whole}, among {row['size']}, q {row['q_value']:.3f}, AUROC {auroc:.3f}")
 
 
 def auto(given):

@@ -1,4 +1,4 @@
-"""The CPU time of arboreto's GRNBoost2 on the blood cells: 150 random target genes, scaled up to all.
+"""The CPU time of arboreto's GRNBoost2 on the blood cells: 150 random genes, scaled up to all.
 
 python benches/grnboost2.py FOLDER/data/human_pbmc_sc
 
@@ -23,4 +23,6 @@ start, links = time.process_time(), 0
 for gene, values in counts.sample(TARGETS, random_state=0).iterrows():
     links += len(infer_partial_network("GBM", SGBM_KWARGS, regulators, tfs, gene, values, seed=0))
 spent = time.process_time() - start
-print(f"{links:,} links in {spent:.1f} CPU seconds; {spent * len(counts) / TARGETS:.0f} for all genes")
+print(
+    f"{links:,} links in {spent:.1f} CPU seconds; {spent * len(counts) / TARGETS:.0f} for all genes"
+)

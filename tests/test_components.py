@@ -71,9 +71,7 @@ def test_lists_and_weights_follow_the_definition(batch):
     result, data = tfc.run(cells, tfs, batch=batch, k=40, **QUICK), tfc.prepare(cells, tfs)
     batches = data.samples["batch"].to_numpy() * bool(batch)
     shifted = tfc.prepare(cells, tfs, batch=batch).matrix.values.toarray()
-    values = np.where(
-        data.matrix.values.toarray() > 0, shifted.astype("f4").astype(float) + 100, 0
-    )
+    values = np.where(data.matrix.values.toarray() > 0, shifted.astype("f4").astype(float) + 100, 0)
     scores, reliability = by_definition(values, len(data.tfs), batches)
     assert 15 < (reliability > 0).sum() < len(reliability)
     np.testing.assert_allclose(result.tfs["reliability"], reliability, atol=2e-3)
@@ -164,8 +162,9 @@ def test_batches_make_clusters_unless_they_are_named():
 
 def test_other_measures_see_the_zeros_that_batch_means_have_moved():
     cells, tfs, _ = designs.make(3, planted=2, batches=2, cells=200, genes=1100, depth=800)
-    logged = np.log2(cells.to_df().T + 0.25) + 3  # Its zeros are ones.
-    logged.loc[:, cells.obs["batch"] == 1] **= 3
+    # The second batch is higher, so its faintest values end up below the zeros, here ones.
+    gains = np.where(cells.obs["batch"] == 1, np.resize([0.01, 10], cells.n_obs), 0.1)
+    logged = 1 + np.log1p(cells.to_df().T) * gains
     options = {"samples": cells.obs, "normalize": "none", "batch": "batch"}
     moved = tfc.prepare(logged, tfs, **options).matrix.values
     assert (moved == moved.min(axis=1, keepdims=True)).mean() < 0.5

@@ -6,6 +6,7 @@ import re
 import shlex
 import shutil
 import subprocess
+import warnings
 from pathlib import Path
 
 import anndata
@@ -117,6 +118,15 @@ def write_human_counts():
     counts.to_csv("counts.tsv", sep="\t")
 
 
+def write_single_cells():
+    data = tfc.datasets.simulate(genes=1100, samples=800, zeros=0.8)
+    cells, rng = anndata.AnnData(data.expression.T.astype("float32")), np.random.default_rng(0)
+    cells.obs["cell_type"] = pd.Categorical(rng.choice(["B", "T"], cells.n_obs))
+    cells.obsm["X_umap"] = rng.random((cells.n_obs, 2))
+    cells.write_h5ad("cells.h5ad")
+    write_rows(Path("tfs.txt"), [[tf] for tf in data.tfs])
+
+
 @pytest.fixture
 def dask_cluster():
     distributed = pytest.importorskip("distributed")
@@ -146,6 +156,10 @@ def test_the_code_of_each_page_runs(page, files, tmp_path, monkeypatch, request)
     monkeypatch.setattr("pooch.retrieve", lambda url, *_, **__: pytest.fail(f"Asked for {url}"))
     if "counts.tsv --species human" in text:
         write_human_counts()
+    if "import scanpy" in text:
+        write_single_cells()
+        monkeypatch.setattr("matplotlib.pyplot.show", lambda: None)
+        warnings.simplefilter("ignore")  # scanpy's and decoupler's own.
     names = {}
     if re.search(r"tfcollab \w+ results", text) and "--out results" not in text:
         names["result"] = tfc.run("counts.tsv", species="arabidopsis", samples="samples.tsv")

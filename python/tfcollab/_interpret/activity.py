@@ -17,11 +17,10 @@ def activity(members: pd.DataFrame, tf_expression: pd.DataFrame) -> pd.DataFrame
     It has mean 0 and standard deviation 1, and rises when most of the TFs do.
     """
     rows = tf_expression.index.get_indexer(pd.Index(members["tf"]))
-    profiles = standardised(tf_expression.to_numpy()[rows])
-    groups = members.groupby("cluster").indices
+    values, groups = tf_expression.to_numpy(), members.groupby("cluster").indices
     scores = np.empty((len(groups), tf_expression.shape[1]))
     for score, positions in zip(scores, groups.values(), strict=True):
-        score[:] = principal_components(profiles[positions], 1)[0][0]
+        score[:] = principal_components(standardised(values[rows[positions]]), 1)[0][0]
     clusters = pd.Index(list(groups), dtype=np.int64, name="cluster")
     return pd.DataFrame(standardised(scores).round(DIGITS), clusters, tf_expression.columns)
 
