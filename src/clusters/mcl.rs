@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 
+use super::flows::{Flow, Places, Spreader, bytes_for_blocks};
 use super::graph::Graph;
 use crate::{Monitor, Result};
 
@@ -16,30 +17,32 @@ const MOST_TARGETS: usize = 1100;
 const SETTLED: f32 = 1e-4;
 const MOST_ROUNDS: usize = 1000;
 
-/// The shares of one TF's flow, by rising target.
-type Flow = Vec<(u32, f32)>;
-
-/// The flows of two rounds, with room to grow.
+/// The flows of two rounds, and the blocks of one.
 pub(super) fn bytes_needed(tfs: usize) -> usize {
-    3 * size_of::<(u32, f32)>() * tfs * tfs.min(MOST_TARGETS)
+    let targets = tfs.min(MOST_TARGETS);
+    tfs * (2 * size_of::<(u32, f32)>() * targets + bytes_for_blocks(targets, tfs))
 }
 
 pub(super) fn find(graph: &Graph, inflation: f64, monitor: &Monitor) -> Result<Vec<Vec<u32>>> {
     let mut flows: Vec<Flow> = graph.tfs().map(|tf| first_flow(graph, tf)).collect();
+    let places = Places::new(graph);
+    let spreader = || Spreader::new(&places);
     // The number of rounds is unknown, but flows thin out: each takes about a fifth of what is left.
     let mut left = 1 << 20;
     monitor.plan(left * flows.len());
     for _ in 0..MOST_ROUNDS {
         let share = left / 5;
         left -= share;
-        let step = |sums: &mut Vec<f32>, flow: &Flow| {
+        let onward: Vec<_> = flows.par_iter().map_init(spreader, Spreader::blocks).collect();
+        let step = |spreader: &mut Spreader, flow: &Flow| {
             monitor.advance(share)?;
-            let mut flow = expand(flow, &flows, sums);
+            let mut flow = spreader.spread(flow, &onward, LEAST_FLOW);
+            prune(&mut flow);
             let chaos = chaos(&flow);
             inflate(&mut flow, inflation as f32);
             Ok((flow, chaos))
         };
-        let steps = flows.par_iter().map_init(|| vec![0.0; flows.len()], step);
+        let steps = flows.par_iter().map_init(spreader, step);
         let chaos: Vec<f32>;
         (flows, chaos) = steps.collect::<Result<_>>()?;
         if chaos.iter().all(|&chaos| chaos < SETTLED) {
@@ -56,28 +59,6 @@ fn first_flow(graph: &Graph, tf: u32) -> Flow {
     flow.insert(flow.partition_point(|&(to, _)| to < tf), (tf, heaviest));
     prune(&mut flow);
     flow
-}
-
-/// Where a flow is after one more step. `sums` is all zeros before and after.
-fn expand(flow: &Flow, flows: &[Flow], sums: &mut [f32]) -> Flow {
-    let (mut first, mut last) = (usize::MAX, 0);
-    for &(via, share) in flow {
-        let onward = &flows[via as usize];
-        onward.iter().for_each(|&(to, part)| sums[to as usize] += share * part);
-        first = first.min(onward[0].0 as usize);
-        last = last.max(onward[onward.len() - 1].0 as usize);
-    }
-    let reached = &mut sums[first..=last];
-    let mut least = LEAST_FLOW;
-    let mut expanded = Flow::new();
-    while expanded.is_empty() {
-        let kept = (first as u32..).zip(&*reached).filter(|&(_, &share)| share >= least);
-        expanded.extend(kept.map(|(to, &share)| (to, share)));
-        least /= 10.0;
-    }
-    reached.fill(0.0);
-    prune(&mut expanded);
-    expanded
 }
 
 fn prune(flow: &mut Flow) {

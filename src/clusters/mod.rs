@@ -3,6 +3,7 @@
 //! Every tie goes to the lower TF number, so a result depends on nothing but the network.
 
 mod bar;
+mod flows;
 mod graph;
 mod growth;
 mod levels;

@@ -15,13 +15,14 @@ use std::ops::{AddAssign, Mul, Range};
 use fearless_simd::{dispatch, f32x16, prelude::*, u32x16};
 
 use super::parts::comparisons::{self, Recipe, Table, WORDS_AT_ONCE, Words, compare, word_of};
+use super::parts::counts::{Among, Question, Tables, entries_per_word, lay_out};
 use super::parts::ranked::Ranked;
 use super::parts::ranks::Sorter;
 use super::parts::ratio::ratio;
 use super::parts::sign_tree::Nodes;
 use super::parts::tally::{Tally, with_tally};
 use super::{Block, Bounds, Row, Scorer, Setup};
-use crate::simd::{LANES, Lanes, TILE, is_avx512, prefetch, strip, strips, tile, tiled};
+use crate::simd::{LANES, Lanes, TILE, is_avx2, is_avx512, prefetch, strip, strips, tiled};
 use crate::{Monitor, Result};
 
 /// A TF's ties are counted if leaving them out could move √D by more than this.
@@ -102,10 +103,10 @@ impl Hoeffding {
 
     /// Σ e² for one tile. Each side has `size` words for each sample, and its u/(n − 3) or its v.
     #[inline(always)]
-    fn squares<S: Simd>(
+    fn squares<S: Simd, Q: Question>(
         &self,
         simd: S,
-        (own, slopes): (&[[u32; TILE]], &[[f32; TILE]]),
+        (own, slopes): (&[[Q; TILE]], &[[f32; TILE]]),
         (theirs, ranks): (&[Words], &[[Lanes<f32>; TILE]]),
         size: usize,
         exact: bool,
@@ -115,14 +116,16 @@ impl Hoeffding {
         // With ties, 4q + 1 is twice the first two meets, less the third.
         let (first_sets, unit, offset) =
             if exact { (2 * self.words, -0.25, 0.75) } else { (self.words, 1.0, 0.5) };
-        let sets = own.chunks_exact(size).zip(theirs.chunks_exact(size));
+        let wide = entries_per_word(simd.level());
+        let sets = own.chunks_exact(size).zip(theirs.chunks_exact(wide * size));
         for ((own, theirs), (slopes, ranks)) in sets.zip(slopes.iter().zip(ranks)) {
-            let mut counts = meets(simd, [[zero; TILE]; TILE], &own[..first_sets], theirs);
+            let mut counts = [[zero; TILE]; TILE];
+            Q::add_counts(simd, &mut counts, &own[..first_sets], theirs);
             if exact {
                 for count in counts.as_flattened_mut() {
                     *count = zero - (*count + *count);
                 }
-                counts = meets(simd, counts, &own[first_sets..], &theirs[first_sets..]);
+                Q::add_counts(simd, &mut counts, &own[first_sets..], &theirs[wide * first_sets..]);
             }
             for tf in 0..TILE {
                 for group in 0..TILE {
@@ -138,7 +141,7 @@ impl Hoeffding {
 
     /// Writes Σ e² to `sums`. `exact` says for each tile of TFs whether to count the ties.
     #[inline(always)]
-    fn sum_squares<S: Simd>(
+    fn sum_squares<S: Simd, Q: Question>(
         &self,
         simd: S,
         tfs: &[Pack],
@@ -150,7 +153,8 @@ impl Hoeffding {
         let n = self.setup.samples;
         let any_exact = exact.contains(&true);
         let size = self.size(any_exact);
-        let per_round = n.div_ceil((n * size).div_ceil(WORDS_AT_ONCE));
+        let per_round =
+            n.div_ceil((n * size * entries_per_word(simd.level())).div_ceil(WORDS_AT_ONCE));
         let (mut own, mut theirs) = (vec![Vec::new(); strips(tfs.len())], Vec::new());
         let mut ranks = Vec::new();
         for start in (0..n).step_by(per_round) {
@@ -159,7 +163,7 @@ impl Hoeffding {
                 self.sets(simd, strip(tfs, index), samples.clone(), any_exact, sets);
             }
             let own = tiled(tfs.len() * LANES, samples.len() * size, |tf, word| {
-                word_of(&own[tf / (TILE * LANES)][word], tf)
+                Q::new(0, word_of(&own[tf / (TILE * LANES)][word], tf))
             });
             let slopes = tiled(tfs.len() * LANES, samples.len(), |tf, sample| {
                 tfs[tf / LANES].ranks[start + sample][tf % LANES] / (n - 3) as f32
@@ -168,6 +172,7 @@ impl Hoeffding {
                 monitor.check()?;
                 let genes = strip(genes, index);
                 self.sets(simd, genes, samples.clone(), any_exact, &mut theirs);
+                lay_out(simd, &mut theirs);
                 ranks.clear();
                 ranks.extend(samples.clone().map(|sample| genes.map(|pack| pack.ranks[sample])));
                 let tiles =
@@ -188,25 +193,6 @@ impl Hoeffding {
         }
         Ok(())
     }
-}
-
-/// Adds the number of bits that each TF and gene share.
-#[inline(always)]
-fn meets<S: Simd>(
-    simd: S,
-    counts: [[u32x16<S>; TILE]; TILE],
-    tfs: &[[u32; TILE]],
-    genes: &[Words],
-) -> [[u32x16<S>; TILE]; TILE] {
-    let genes = &genes[..tfs.len()];
-    tile(
-        counts,
-        tfs,
-        #[inline(always)]
-        |count, &tf, word, group| {
-            count + (genes[word][group].load::<S, u32x16<S>>(simd) & tf).count_ones()
-        },
-    )
 }
 
 #[derive(Default)]
@@ -354,7 +340,10 @@ impl Scorer for Hoeffding {
         // Each e is off by a few roundings of numbers up to n, and their sum by n more.
         let margin = (n + 16.0) * f32::EPSILON;
         dispatch!(self.setup.level, simd => {
-                    self.sum_squares(simd, tfs.packs, genes, &exact, bounds, monitor)?;
+                    match is_avx2(simd.level()) {
+                        true => self.sum_squares::<_, Tables>(simd, tfs.packs, genes, &exact, bounds, monitor)?,
+                        false => self.sum_squares::<_, Among>(simd, tfs.packs, genes, &exact, bounds, monitor)?,
+                    }
                     for tf in 0..tfs.profiles.len() {
                         let (x, lane) = (&tfs.packs[tf / LANES], tf % LANES);
                         let ties_left_out = f32::from(!exact[tf / TILE]);

@@ -9,13 +9,14 @@
 use fearless_simd::{dispatch, f32x16, prelude::*, u32x16};
 
 use super::parts::comparisons::{self, Recipe, Table, WORDS_AT_ONCE, Words, compare, word_of};
+use super::parts::counts::{Differing, Question, Tables, entries_per_word, lay_out};
 use super::parts::ranked::Ranked;
 use super::parts::ranks::Sorter;
 use super::parts::ratio::correlation;
 use super::parts::sign_tree::Nodes;
 use super::parts::tally::{Tally, with_tally};
 use super::{Block, Bounds, Row, Scorer, Setup};
-use crate::simd::{LANES, Lanes, TILE, is_avx512, prefetch, strip, strips, tile, tiled};
+use crate::simd::{LANES, Lanes, TILE, is_avx2, is_avx512, prefetch, strip, strips, tiled};
 use crate::{Monitor, Result};
 
 /// Counting X′ saves more than it costs once the genes' mean share of tied pairs is this much per
@@ -65,7 +66,7 @@ impl Kendall {
 
     /// Goes through the pairs of samples in rounds, whose words stay in the cache.
     #[inline(always)]
-    fn bound<S: Simd>(
+    fn bound<S: Simd, Q: Question>(
         &self,
         simd: S,
         tfs: &[Pack],
@@ -76,7 +77,7 @@ impl Kendall {
         let pairs = self.setup.samples * (self.setup.samples - 1) / 2;
         let tied: f32 = genes.iter().flat_map(|pack| pack.tied_pairs.0).sum();
         let tied_share = tied / (genes.len() * LANES * pairs) as f32;
-        let rounds = pairs.div_ceil(32 * WORDS_AT_ONCE);
+        let rounds = pairs.div_ceil(32 * WORDS_AT_ONCE / entries_per_word(simd.level()));
         let mut round = Round {
             first: true,
             last: false,
@@ -91,13 +92,18 @@ impl Kendall {
             // A few bits of each word are spare.
             let recipes: Vec<_> = remaining.by_ref().take(pairs / rounds / 30 + 2).collect();
             round.last = remaining.peek().is_none();
-            let own = tf_words(simd, tfs, &recipes);
+            let own = tf_words::<S, Q>(simd, tfs, &recipes);
             for index in 0..strips(genes.len()) {
                 monitor.check()?;
                 let genes = strip(genes, index);
                 gene_words(simd, genes, &recipes, &mut planes);
                 for (first, own) in (0..).step_by(TILE).zip(own.chunks_exact(recipes.len())) {
-                    for (tf, counts) in (first..).zip(differences(simd, own, &planes)) {
+                    // X, or with two planes of bits, X + X′.
+                    let mut counts = [[u32x16::splat(simd, 0); TILE]; TILE];
+                    for plane in &planes {
+                        Q::add_counts(simd, &mut counts, own, plane);
+                    }
+                    for (tf, counts) in (first..).zip(counts) {
                         let (own, [cells, notes]) =
                             ((&tfs[tf / LANES], tf % LANES), bounds.noted_strip(tf, index));
                         for (group, count) in counts.into_iter().enumerate() {
@@ -158,29 +164,6 @@ impl Round {
     }
 }
 
-/// X for a tile, or with two planes of bits, X + X′.
-#[inline(always)]
-fn differences<S: Simd>(
-    simd: S,
-    tfs: &[[[u32; 2]; TILE]],
-    planes: &[Vec<Words>],
-) -> [[u32x16<S>; TILE]; TILE] {
-    let mut counts = [[u32x16::splat(simd, 0); TILE]; TILE];
-    for plane in planes {
-        let plane = &plane[..tfs.len()];
-        counts = tile(
-            counts,
-            tfs,
-            #[inline(always)]
-            |count, &[below, unequal], word, group| {
-                let genes: u32x16<S> = plane[word][group].load(simd);
-                count + ((genes ^ below) & unequal).count_ones()
-            },
-        );
-    }
-    counts
-}
-
 /// Fills the first plane with the bits "a < b", and the second, if there is one, with "a ≤ b".
 #[inline(always)]
 fn gene_words<S: Simd>(
@@ -197,6 +180,9 @@ fn gene_words<S: Simd>(
             _ => planes[0][word] = compare(simd, tables, recipe)[0],
         }
     }
+    for plane in planes {
+        lay_out(simd, plane);
+    }
 }
 
 /// 1 / √N, raised by more than the roundings in a bound can lower it.
@@ -206,7 +192,7 @@ fn weight(profile: &Ranked) -> f32 {
 
 /// For each TF and recipe: the pairs on which it rises, and those on which it is not tied.
 #[inline(always)]
-fn tf_words<S: Simd>(simd: S, tfs: &[Pack], recipes: &[Recipe]) -> Vec<[[u32; 2]; TILE]> {
+fn tf_words<S: Simd, Q: Question>(simd: S, tfs: &[Pack], recipes: &[Recipe]) -> Vec<[Q; TILE]> {
     let mut words = Vec::with_capacity(strips(tfs.len()) * recipes.len());
     for index in 0..strips(tfs.len()) {
         let tables = strip(tfs, index).map(|pack| &pack.table);
@@ -216,7 +202,7 @@ fn tf_words<S: Simd>(simd: S, tfs: &[Pack], recipes: &[Recipe]) -> Vec<[[u32; 2]
     }
     tiled(tfs.len() * LANES, recipes.len(), |tf, word| {
         let [below, up_to] = &words[tf / (TILE * LANES) * recipes.len() + word];
-        [word_of(below, tf), word_of(below, tf) | !word_of(up_to, tf)]
+        Q::new(word_of(below, tf), word_of(below, tf) | !word_of(up_to, tf))
     })
 }
 
@@ -312,6 +298,9 @@ impl Scorer for Kendall {
         bounds: &mut Bounds,
         monitor: &Monitor,
     ) -> Result<()> {
-        dispatch!(self.setup.level, simd => self.bound(simd, tfs.packs, genes, bounds, monitor))
+        dispatch!(self.setup.level, simd => match is_avx2(simd.level()) {
+            true => self.bound::<_, Tables>(simd, tfs.packs, genes, bounds, monitor),
+            false => self.bound::<_, Differing>(simd, tfs.packs, genes, bounds, monitor),
+        })
     }
 }

@@ -2,6 +2,7 @@
 
 use super::listers::Listers;
 use super::{Edges, Weigher};
+use crate::simd::positions;
 
 pub(super) struct Counter<'a> {
     offsets: &'a [usize],
@@ -42,7 +43,7 @@ impl Weigher for Counter<'_> {
         }
         for (run, start) in shared[tf + 1..].chunks_mut(64).zip((tf as u32 + 1..).step_by(64)) {
             let known = edges.partners.len();
-            edges.partners.extend(super::nonzero(run).map(|at| start + at));
+            edges.partners.extend(positions(run, |&sum| sum != 0).map(|at| start + at));
             let found = edges.partners[known..].iter();
             edges.weights.extend(found.map(|&tf| std::mem::take(&mut run[(tf - start) as usize])));
         }

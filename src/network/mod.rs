@@ -134,21 +134,6 @@ trait Weigher: Sync {
     }
 }
 
-/// The positions of what is not zero, among up to 64 sums. No branch depends on them.
-fn nonzero<T: Default + PartialEq>(run: &[T]) -> impl Iterator<Item = u32> + use<T> {
-    let mut flags = [0u8; 64];
-    flags.iter_mut().zip(run).for_each(|(flag, sum)| *flag = u8::from(*sum != T::default()));
-    // The product gathers the low bits of eight bytes in its top byte.
-    let gather = |bytes| u64::from_le_bytes(bytes).wrapping_mul(0x0102_0408_1020_4080) >> 56;
-    let mut filled =
-        flags.as_chunks().0.iter().rev().fold(0, |bits, &bytes| bits << 8 | gather(bytes));
-    (0..filled.count_ones()).map(move |_| {
-        let at = filled.trailing_zeros();
-        filled &= filled - 1;
-        at
-    })
-}
-
 impl Network {
     /// A network of counted links on lists of up to `k` genes, from each TF's edges to later TFs.
     pub fn new(k: usize, edges: Edges) -> Result<Self> {

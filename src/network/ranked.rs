@@ -2,6 +2,7 @@
 
 use super::listers::Listers;
 use super::{Edges, Weigher};
+use crate::simd::positions;
 
 /// A cosine of 1. Whole numbers let the algorithms compare weights exactly.
 pub(super) const FULL: u16 = 10_000;
@@ -64,7 +65,7 @@ impl Weigher for Ranker {
             }
         }
         for (run, start) in sums[tf + 1..].chunks_mut(64).zip((tf as u32 + 1..).step_by(64)) {
-            for at in super::nonzero(run) {
+            for at in positions(run, |&sum| sum != 0) {
                 let (sum, other) = (std::mem::take(&mut run[at as usize]), start + at);
                 let cosine =
                     (sum >> COUNT_BITS) as f64 * (self.scales[tf] * self.scales[other as usize]);

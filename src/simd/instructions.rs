@@ -53,3 +53,12 @@ pub(crate) fn is_avx512(level: Level) -> bool {
         _ => false,
     }
 }
+
+#[inline(always)]
+pub(crate) fn is_avx2(level: Level) -> bool {
+    match level {
+        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        Level::Avx2(_) => true,
+        _ => false,
+    }
+}

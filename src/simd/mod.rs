@@ -5,6 +5,7 @@
 
 mod bytes;
 mod instructions;
+mod positions;
 mod prefetch;
 mod product;
 mod shorts;
@@ -19,7 +20,8 @@ use fearless_simd::prelude::*;
 
 pub(crate) use bytes::{ByteRange, add_byte_products};
 pub use instructions::Instructions;
-pub(crate) use instructions::is_avx512;
+pub(crate) use instructions::{is_avx2, is_avx512};
+pub(crate) use positions::positions;
 pub(crate) use prefetch::prefetch;
 pub(crate) use product::Factor;
 pub(crate) use shorts::{SHORTS, Shorts, Twice, pair_products, upper_products};

@@ -2,6 +2,7 @@
 
 pub mod comparisons;
 pub mod cosine;
+pub mod counts;
 pub mod median_slope;
 pub mod ramps;
 pub mod ranked;
