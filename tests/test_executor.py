@@ -9,7 +9,7 @@ from click.testing import CliRunner
 
 import tfcollab as tfc
 from tfcollab._base.progress import unreported
-from tfcollab._base.tasks import MOST_TASKS, run_jobs
+from tfcollab._base.tasks import USUAL_TASKS, _workers, run_jobs
 from tfcollab.cli import main
 
 
@@ -35,17 +35,22 @@ def client():
 
 
 @pytest.mark.parametrize("count", [0, 1, 7, 8, 9, 43])
-def test_outcomes_come_back_in_order_from_a_few_tasks(count):
+@pytest.mark.parametrize(("workers", "most"), [(3, USUAL_TASKS), (20, 20)])
+def test_outcomes_come_back_in_order_from_a_task_per_worker(count, workers, most):
     tasks = []
 
     def work(jobs, report):
         tasks.append(jobs)
         return [-job for job in jobs]
 
-    with ThreadPoolExecutor(3) as executor:
+    with ThreadPoolExecutor(workers) as executor:
         outcomes = run_jobs(work, range(count), executor=executor, on_progress=unreported)
     assert outcomes == [-job for job in range(count)]
-    assert len(tasks) <= MOST_TASKS
+    assert len(tasks) == (min(count, most) or 1)
+
+
+def test_dask_says_how_many_workers_it_has(client):
+    assert _workers(client.get_executor()) == 2
 
 
 def test_a_failure_cancels_the_waiting_tasks():
@@ -105,7 +110,7 @@ def test_the_command_uses_the_scheduler(data, local, client, tmp_path):
     done = command(data, tmp_path, client.scheduler.address)
     assert done.exit_code == 0, done.output
     assert tfc.load(tmp_path / "out").clusters.equals(local.clusters)
-    assert tasks_seen(client) == before + MOST_TASKS
+    assert tasks_seen(client) == before + USUAL_TASKS
 
 
 def test_evaluate_sends_a_task_per_measure(data, client, tmp_path):

@@ -12,8 +12,16 @@ from .progress import OnProgress, unreported
 Job = TypeVar("Job")
 Outcome = TypeVar("Outcome")
 
-MOST_TASKS = 8
-"""Each task carries the data, so they are few."""
+USUAL_TASKS = 8
+"""Each task carries the data, so there are more only if more workers are known to wait."""
+
+
+def _workers(executor: Executor) -> int:
+    """How many tasks it runs at once, or 0. The interface does not tell, but common pools do."""
+    dask = getattr(executor, "_client", None)
+    if hasattr(dask, "nthreads"):
+        return int(sum(dask.nthreads().values()))  # type: ignore[union-attr]
+    return int(getattr(executor, "_max_workers", 0))
 
 
 def run_jobs(
@@ -31,7 +39,7 @@ def run_jobs(
     if executor is None or not jobs:
         return work(jobs, on_progress)
     # Jobs are dealt out in turn, so that slow kinds are shared evenly.
-    count = min(MOST_TASKS, len(jobs))
+    count = min(max(USUAL_TASKS, _workers(executor)), len(jobs))
     tasks: list[Future[list[Outcome]]] = []
     try:
         for first in range(count):
