@@ -1,6 +1,7 @@
 """Other ways to score TFs with genes: the fastest that we know, and those in common use.
 
-Each takes a matrix of TFs and one of genes, and returns all their scores.
+Those in FASTEST take a matrix and the number of its leading rows that are TFs. They leave out, in
+their own favour, whatever costs little beside their products. FINISH adds that, for the check.
 """
 
 import dcor
@@ -15,58 +16,65 @@ def single(values):
     return np.asarray(values, np.float32)
 
 
+def ranks(values):
+    return stats.rankdata(values, axis=1)
+
+
 def ranked(score):
-    return lambda tfs, genes: score(stats.rankdata(tfs, axis=1), stats.rankdata(genes, axis=1))
+    return lambda tfs, genes: score(ranks(tfs), ranks(genes))
 
 
-def unit_rows(values):
+def faiss_top(values, tfs, k):
+    """Pearson's top scores by faiss's exact search, which is quicker than all scores and a sort."""
     rows = np.array(values, np.float32)
     rows -= rows.mean(axis=1, keepdims=True)
     faiss.normalize_L2(rows)
-    return rows
+    return faiss.knn(rows[:tfs], rows, k, faiss.METRIC_INNER_PRODUCT)[0]
 
 
-def faiss_top(tfs, genes, k):
-    """Pearson's top genes by faiss's exact search, which is quicker than all scores and a sort."""
-    return faiss.knn(unit_rows(tfs), unit_rows(genes), k, faiss.METRIC_INNER_PRODUCT)
+def centred_ranks(values):
+    """Those, and each row's share of the weighted rank correlation's denominator."""
+    middle = (values.shape[1] + 1) / 2
+    u = single(ranks(values) - middle)
+    return u, (u * u * (u + 2 * middle)).sum(axis=1)
 
 
-def weighted_rank(a, b):
+def weighted_rank(values, tfs):
     """Expands the sum of (a - b)^2 (a + b) into a matrix product. Yields a few TFs at a time."""
-    middle = (a.shape[1] + 1) / 2
-    u, v = single(a - middle), single(b - middle)
-    left, right = np.hstack([u * u + 4 * middle * u, u]), np.hstack([v, v * v])
-    own_u, own_v = ((w * w * (w + 2 * middle)).sum(axis=1) for w in (u, v))
-    for start in range(0, len(u), 100):
-        scores = left[start : start + 100] @ right.T
-        scores /= own_u[start : start + 100, None] + own_v
-        yield scores
+    u, own = centred_ranks(values)
+    left = np.hstack([u[:tfs] * (u[:tfs] + 2 * (u.shape[1] + 1)), u[:tfs]])
+    right = np.hstack([u, u * u])
+    return (left[start : start + 250] @ right.T - own for start in range(0, tfs, 250))
 
 
-def over_sample_pairs(tfs, genes, transform):
-    """Dot products of `transform(difference)` over all pairs of samples, and each row's own."""
-    columns = np.ascontiguousarray(single(np.vstack([tfs, genes])).T)
-    samples, split = len(columns), len(tfs)
-    products, own = np.zeros((split, len(genes)), np.float32), 0
-    features, filled = np.empty((BLOCK + samples, columns.shape[1]), np.float32), 0
+def finish_weighted_rank(products, values):
+    own = centred_ranks(values)[1]
+    return (products + own) / (own[: len(products), None] + own)
+
+
+def over_sample_pairs(values, tfs, transform):
+    """Dot products of `transform(difference)` over all pairs of samples."""
+    columns = np.ascontiguousarray(single(values).T)
+    samples, genes = columns.shape
+    products = np.zeros((tfs, genes), np.float32)
+    features, filled = np.empty((BLOCK + samples, genes), np.float32), 0
     for lag in range(1, samples):
         new = features[filled : filled + samples - lag]
         transform(np.subtract(columns[lag:], columns[:-lag], out=new), out=new)
         filled += len(new)
         if filled >= BLOCK or lag == samples - 1:
             block, filled = features[:filled], 0
-            products += block[:, :split].T @ block[:, split:]
-            own = own + np.einsum("ij,ij->j", block, block)
-    return products, own[:split], own[split:]
+            products += block[:, :tfs].T @ block
+    return products
 
 
 def signs(rank_differences, out):
     return np.clip(rank_differences, -1, 1, out=out)
 
 
-def kendall(tfs, genes):
-    products, own_x, own_y = over_sample_pairs(tfs, genes, signs)
-    return products / np.sqrt(np.outer(own_x, own_y))
+def finish_kendall(products, values):
+    unequal = (stats.rankdata(values, "min", axis=1) - 1).sum(axis=1)
+    return products / np.sqrt(np.outer(unequal[: len(products)], unequal))
 
 
 def centring_terms(values):
@@ -79,33 +87,36 @@ def centring_terms(values):
     return terms / np.sqrt(n), terms.sum(axis=1) / n / np.sqrt(2)
 
 
-def distance(tfs, genes):
-    products, own_x, own_y = over_sample_pairs(tfs, genes, np.abs)
-    (a, total_a), (b, total_b) = centring_terms(tfs), centring_terms(genes)
-    covariance = products - single(a) @ single(b).T + np.outer(single(total_a), single(total_b))
-    own_x, own_y = (
-        own_x - (a * a).sum(axis=1) + total_a**2,
-        own_y - (b * b).sum(axis=1) + total_b**2,
-    )
-    return np.sqrt(np.maximum(covariance, 0) / np.outer(single(own_x**0.5), single(own_y**0.5)))
+def finish_distance(products, values):
+    tfs, (terms, totals) = len(products), centring_terms(values)
+    covariance = products - terms[:tfs] @ terms.T + np.outer(totals[:tfs], totals)
+    own = values.var(axis=1) * values.shape[1] ** 2 - (terms * terms).sum(axis=1) + totals**2
+    return np.sqrt(np.maximum(covariance, 0) / np.sqrt(np.outer(own[:tfs], own)))
 
 
-def hoeffding(r, s):
-    """One matrix product per sample gives its Q for all pairs."""
-    r, s, n = single(r), single(s), r.shape[1]
-    total = ((r - 1) * (r - 2) / (n - 2)) @ ((s - 1) * (s - 2) / (n - 3)).T
+def hoeffding(values, tfs):
+    """One matrix product per sample gives its Q - 3/2 for all pairs."""
+    r, n = single(ranks(values)), values.shape[1]
+    total = np.zeros((tfs, len(r)), np.float32)
     for sample in range(n):
-        x, y = (np.clip(ranks[:, [sample]] - ranks + 0.5, 0, 1) for ranks in (r, s))
-        x[:, sample] = 0
-        for start in range(0, len(r), 64):
-            rows = slice(start, start + 64)
-            q = x[rows] @ y.T
-            term = np.outer((2 - r[rows, sample]) * 2 / (n - 3), s[:, sample] - 2)
+        below = np.clip(r[:, [sample]] - r + 0.5, 0, 1)
+        own = below[:tfs].copy()
+        own[:, sample] = -1
+        for start in range(0, tfs, 50):
+            rows = slice(start, min(start + 50, tfs))
+            q = own[rows] @ below.T
+            term = np.outer((2 - r[rows, sample]) * 2 / (n - 3), r[:, sample] - 2)
             term += q
-            term -= 1
             term *= q
             total[rows] += term
-    return total * (30 / (n * (n - 1) * (n - 4)))
+    return total
+
+
+def finish_hoeffding(total, values):
+    s, n = ranks(values), values.shape[1]
+    r = s[: len(total)]
+    rest = ((r - 1) * (r - 2) / (n - 2)) @ ((s - 1) * (s - 2)).T - (r - 2) @ (s - 2).T
+    return (total - n / 4 + rest / (n - 3)) * (30 / (n * (n - 1) * (n - 4)))
 
 
 def median_slopes(tfs, genes):
@@ -145,12 +156,18 @@ def dcor_rowwise(tfs, genes):
 scipy_slopes = pair_by_pair(lambda x, y: stats.theilslopes(y, x).slope)
 
 FASTEST = {
-    "weighted_rank": ranked(weighted_rank),
-    "kendall": ranked(kendall),
-    "hoeffding": ranked(hoeffding),
-    "distance": distance,
-    "theil_sen": rescaled(median_slopes),
-    "rank_theil_sen": ranked(median_slopes),
+    "weighted_rank": weighted_rank,
+    "kendall": lambda values, tfs: over_sample_pairs(ranks(values), tfs, signs),
+    "hoeffding": hoeffding,
+    "distance": lambda values, tfs: over_sample_pairs(values, tfs, np.abs),
+    "theil_sen": lambda values, tfs: rescaled(median_slopes)(values[:tfs], values),
+    "rank_theil_sen": lambda values, tfs: ranked(median_slopes)(values[:tfs], values),
+}
+FINISH = {
+    "weighted_rank": finish_weighted_rank,
+    "kendall": finish_kendall,
+    "hoeffding": finish_hoeffding,
+    "distance": finish_distance,
 }
 COMMON = {
     "pearson": scipy_pearson,

@@ -1,7 +1,7 @@
 """Times tfcollab beside other ways to do the same job, and checks that the answers agree.
 
 Everything runs on one thread. A rival that would take minutes gets a part of the job, and its
-time is scaled up.
+time is scaled up. With TFCOLLAB_SIMD=avx2 the rivals are held to AVX2 too.
 """
 
 import argparse
@@ -14,7 +14,10 @@ from tfcollab import _core
 # Before NumPy loads. Older builds of OpenBLAS, as in faiss, miss AVX-512 on newer processors.
 os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1")
 os.environ.pop("OPENBLAS_L2_SIZE", None)
-if "avx512" in _core.instruction_sets():
+if os.environ.get("TFCOLLAB_SIMD") == "avx2":
+    os.environ.update(OPENBLAS_CORETYPE="Haswell", FAISS_OPT_LEVEL="avx2", FAISS_SIMD_LEVEL="AVX2")
+    os.environ["NPY_DISABLE_CPU_FEATURES"] = "X86_V4 AVX512_ICL AVX512_SPR"
+elif "avx512" in _core.instruction_sets():
     os.environ["OPENBLAS_CORETYPE"] = "SkylakeX"
 
 import numpy as np
@@ -46,29 +49,36 @@ def expression(samples, decimals):
     return values if decimals is None else values.round(decimals)
 
 
-def best_of(score, tfs, genes):
-    scores, best, rows = score(tfs, genes), [], []
-    for block in [scores] if isinstance(scores, np.ndarray) else scores:
-        rows.append(np.argpartition(block, -K, axis=1)[:, -K:].copy())
-        best.append(np.take_along_axis(block, rows[-1], axis=1))
-    return np.vstack(best), np.vstack(rows)
+def blocks_of(scores):
+    return [scores] if isinstance(scores, np.ndarray) else scores
 
 
 def rival_search(measure, values):
     """The rival's seconds for the whole search, and the TFs, genes and top scores of its part."""
-    samples = values.shape[1]
-    if measure == "pearson":
-        search, tfs, genes = partial(rivals.faiss_top, k=K), TFS, GENES
-    elif measure == "spearman":
-        search, tfs, genes = rivals.ranked(partial(rivals.faiss_top, k=K)), TFS, GENES
+    if measure in ("pearson", "spearman"):
+        prepare = rivals.ranks if measure == "spearman" else np.asarray
+        seconds, scores = timed(lambda: rivals.faiss_top(prepare(values), TFS, K))
+        return seconds, (values[:TFS], values), scores
+    score, samples = rivals.FASTEST[measure], values.shape[1]
+
+    def time_for(genes, tfs):
+        blocks = partial(score, genes, tfs)
+        return timed(lambda: [np.argpartition(b, -K)[:, -K:] for b in blocks_of(blocks())])[0]
+
+    if measure == "weighted_rank":
+        genes, tfs, seconds = values, 100, time_for(values, TFS)
+    elif measure.endswith("theil_sen"):
+        genes, tfs = values[: max(K + 1, 40_000_000 // samples**2)], 2
+        seconds = time_for(genes, tfs) * TFS / tfs
     else:
-        search, tfs = partial(best_of, rivals.FASTEST[measure]), TFS
-        genes = GENES if measure == "weighted_rank" else max(TFS, 400_000 // samples)
-        if measure.endswith("theil_sen"):
-            tfs, genes = 2, max(K + 1, 30_000_000 // samples**2)
-    part = values[:tfs], values[:genes]
-    seconds, (scores, _) = timed(lambda: search(*part))
-    return seconds * (TFS / tfs) * (GENES / genes), part, scores
+        # The work on each gene is done once, however many TFs there are.
+        genes, tfs = values[: 4000 if samples < 500 else 1000], 100
+        few, more = time_for(genes, tfs), time_for(genes, 5 * tfs)
+        seconds = few + (more - few) * (TFS - tfs) / (4 * tfs)
+    scores = np.vstack([*blocks_of(score(genes, tfs))])
+    if measure in rivals.FINISH:
+        scores = rivals.FINISH[measure](scores, genes)
+    return seconds * GENES / len(genes), (genes[:tfs], genes), scores
 
 
 def search_table(measures, values):
