@@ -34,8 +34,8 @@ fn method(criterion: &mut Criterion) {
             drop(Network::from_ranks(&found.top, tfs, monitor).unwrap())
         });
         for (name, repeats) in [
-            ("two null copies", [0, 1].map(Repeat::Null)),
-            ("two halves", [0, 1].map(Repeat::Half)),
+            ("two null copies", Vec::from_iter((0..2).map(Repeat::Null))),
+            ("thirty halves", Vec::from_iter((0..30).map(Repeat::Half))),
         ] {
             time(name, &|monitor| drop(assessor.repeat(&repeats, &found.levels, monitor).unwrap()));
         }

@@ -1,10 +1,14 @@
 """The program: what it needs of the process, and then the command line."""
 
+import gc
+
 from ._base.memory import reserve_no_addresses
 
 
 def start() -> None:
     reserve_no_addresses()
+    # Imports make many objects that last, and each collection would go through them again.
+    gc.set_threshold(100_000)
     from .cli import main
 
     main(prog_name="tfcollab")

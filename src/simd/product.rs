@@ -1,7 +1,7 @@
 //! Matrix products in single precision, with the same last bit on every processor.
 //!
 //! A library's product would fuse and order its sums to suit the processor. Here each entry is
-//! summed in one order, wherever its row lies, so equal rows also give equal results.
+//! summed in one order and always fused, wherever its row lies, so equal rows give equal results.
 
 use fearless_simd::{Level, dispatch, f32x16, prelude::*, u32x16};
 use ndarray::{Array2, ArrayView2, ArrayViewMut2};
@@ -56,7 +56,7 @@ impl Factor {
                     let zeros = [[u32x16::splat(simd, 0); TILE]; TILE];
                     let found = tile(zeros, &own[..depth], #[inline(always)] |sum, &value, at, group| {
                         let column: f32x16<_> = strip[at][group].load(simd);
-                        (f32x16::from_bits(sum) + column * value).to_bits()
+                        column.mul_add_precise(value, f32x16::from_bits(sum)).to_bits()
                     });
                     let mut terms = [[[0; LANES]; TILE]; TILE];
                     for (terms, found) in terms.as_flattened_mut().iter_mut().zip(found.as_flattened()) {

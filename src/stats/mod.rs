@@ -5,6 +5,7 @@ mod bands;
 mod cells;
 mod copies;
 mod halves;
+mod memory;
 mod plan;
 mod repeats;
 mod replicates;

@@ -6,18 +6,13 @@ use rayon::prelude::*;
 
 use super::copies::{Copied, Copier};
 use super::halves::Units;
-use super::{Bands, NullCluster, Repeat, StatsOptions};
+use super::{NullCluster, Repeat, StatsOptions};
 use crate::pipeline::Pass;
 use crate::search::Rough;
 use crate::{
-    Cluster, Error, Expression, Found, Levels, Measure, Monitor, Network, Pipeline, Profiles,
-    Result, Rows, Selection, TopGenes, Whitening,
+    Cluster, Error, Expression, Found, Levels, Measure, Monitor, Pipeline, Profiles, Result, Rows,
+    Selection, TopGenes,
 };
-
-/// Repeats that are searched together share the work on the genes, but take memory.
-const BYTES_AT_ONCE: usize = 256 << 20;
-/// Repeats that run side by side fill each other's serial parts, but take memory too.
-const BYTES_SIDE_BY_SIDE: usize = 1 << 30;
 
 /// Tests what a pipeline found for some TFs: [`plan`](Self::plan), [`repeat`](Self::repeat) and
 /// [`combine`](Self::combine). The repeats may be made in any order, and in other processes.
@@ -95,26 +90,6 @@ impl Assessor<'_> {
             Repeat::Half(_) => halves.next(),
         };
         Ok(repeats.iter().filter_map(next).collect())
-    }
-
-    /// At most, for these repeats on so many threads, if a network has about so many `edges`.
-    /// What the expression holds already is not counted.
-    pub fn bytes_needed(&self, repeats: &[Repeat], edges: usize, threads: usize) -> Result<usize> {
-        if self.pipeline.profiles == Profiles::Components {
-            return Ok(self.bytes_on_components(edges, threads));
-        }
-        let ((nulls, halves), size) = (numbers(repeats), self.expression.matrix.size());
-        let (derived, mut kept, mut passing) = (&self.expression.derived, 0, 0);
-        if !halves.is_empty() {
-            kept = self.pipeline.bytes_for_profiles(size, self.expression.matrix.stored());
-            passing = self.bytes_for_halves(halves.len(), edges, threads)?;
-        }
-        if !nulls.is_empty() {
-            kept = Whitening::bytes_needed(size);
-            let bands = if derived.bands.get().is_some() { 0 } else { Bands::bytes_needed(size) };
-            passing = passing.max(bands).max(self.bytes_for_nulls(nulls.len(), edges, threads)?);
-        }
-        Ok(passing + if derived.whitening.get().is_some() { 0 } else { kept })
     }
 
     fn nulls(&self, numbers: &[u32], levels: &Levels, monitor: &Monitor) -> Result<Vec<Outcome>> {
@@ -222,92 +197,16 @@ impl Assessor<'_> {
 
     /// Ranks differ from half to half. Prepared values may have outliers, beside which the half
     /// without them would round to nothing.
-    fn halves_share_products(&self, units: &Units) -> bool {
+    pub(super) fn halves_share_products(&self, units: &Units) -> bool {
         let Pipeline { profiles, search, .. } = self.pipeline;
         (*profiles, search.measure) == (Profiles::Whitened, Measure::Pearson)
             && units.groups() > 2
             && search.may_be_rough(self.expression.matrix.size())
     }
-
-    fn halves_at_once(&self) -> usize {
-        (BYTES_AT_ONCE / self.bytes_for_rough_lists()).max(1)
-    }
-
-    fn bytes_for_rough_lists(&self) -> usize {
-        Rough::bytes_for_lists(
-            &self.pipeline.search,
-            self.tfs.len(),
-            self.expression.matrix.size().0,
-        )
-    }
-
-    /// Drawing a copy may take twice what it holds.
-    fn bytes_for_rough_copy(&self) -> usize {
-        3 * self.bytes_per_copy() + self.bytes_for_rough_lists()
-    }
-
-    fn bytes_for_nulls(&self, count: usize, edges: usize, threads: usize) -> Result<usize> {
-        let (search, size) = (&self.pipeline.search, self.expression.matrix.size());
-        // The copier holds as much as a copy.
-        if search.may_be_rough(size) {
-            let lanes = self.lanes(self.bytes_for_rough_copy(), threads).min(count);
-            let each = self.bytes_for_rough_copy() + self.bytes_to_cluster(edges);
-            return Ok(self.bytes_per_copy() + Rough::bytes_for_genes(size, 1) + lanes * each);
-        }
-        let copies = self.copies_at_once(count);
-        let search = search.bytes_to_list(copies * self.tfs.len(), size, threads)?;
-        let clusters = self.lanes(0, threads).min(copies) * self.bytes_to_cluster(edges);
-        Ok((copies + 3) * self.bytes_per_copy() + search + clusters)
-    }
-
-    fn bytes_for_halves(&self, count: usize, edges: usize, threads: usize) -> Result<usize> {
-        let units = self.units()?;
-        if self.halves_share_products(&units) {
-            let sides = count.min(self.halves_at_once()).min(2 * units.groups());
-            return Ok(Rough::bytes_for_genes(self.expression.matrix.size(), sides)
-                + sides * self.bytes_for_rough_lists()
-                + self.lanes(0, threads).min(sides) * self.bytes_to_cluster(edges));
-        }
-        let each = self.bytes_for_half(threads)?;
-        Ok(self.lanes(each, threads).min(count) * (each + self.bytes_to_cluster(edges)))
-    }
-
-    fn bytes_per_copy(&self) -> usize {
-        self.tfs.len()
-            * self.expression.matrix.size().1
-            * Copier::bytes_per_value(self.pipeline.profiles)
-    }
-
-    /// The size that splits so many copies into the fewest equal batches.
-    fn copies_at_once(&self, copies: usize) -> usize {
-        let lists =
-            self.pipeline.search.bytes_for_lists(self.tfs.len(), self.expression.matrix.size().0);
-        let most = BYTES_AT_ONCE / (self.bytes_per_copy() + lists).max(1);
-        copies.div_ceil(copies.div_ceil(most.max(1)))
-    }
-
-    fn bytes_for_half(&self, threads: usize) -> Result<usize> {
-        let (genes, samples) = self.expression.matrix.size();
-        let largest = samples - self.units()?.smallest_half();
-        self.pipeline.search.bytes_to_list(self.tfs.len(), (genes, largest), threads)
-    }
-
-    pub(super) fn bytes_to_cluster(&self, edges: usize) -> usize {
-        let (Pipeline { search, clustering, .. }, tfs) = (self.pipeline, self.tfs.len());
-        let entries = tfs * search.k.min(self.expression.matrix.size().0);
-        Network::bytes_needed(entries, edges).max(clustering.algorithm.bytes_needed(tfs, edges))
-    }
-
-    /// How many repeats run side by side, if each needs `bytes` beside a network of all pairs.
-    pub(super) fn lanes(&self, bytes: usize, threads: usize) -> usize {
-        let each = bytes + self.bytes_to_cluster(self.tfs.len().pow(2) / 2);
-        let most = if self.pipeline.grouping.is_some() { 1 } else { threads.max(1) };
-        (BYTES_SIDE_BY_SIDE / each.max(1)).clamp(1, most)
-    }
 }
 
 /// Those of the null copies, and those of the halves.
-fn numbers(repeats: &[Repeat]) -> (Vec<u32>, Vec<u32>) {
+pub(super) fn numbers(repeats: &[Repeat]) -> (Vec<u32>, Vec<u32>) {
     let (mut nulls, mut halves) = (Vec::new(), Vec::new());
     for repeat in repeats {
         match *repeat {

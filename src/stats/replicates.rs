@@ -5,7 +5,8 @@ use std::thread;
 use std::time::Duration;
 
 use kodama::{Dendrogram, Method};
-use ndarray::{Array2, Axis, s};
+use ndarray::linalg::general_mat_mul;
+use ndarray::{Array2, aview1, s};
 use rayon::prelude::*;
 
 use super::map_ranked;
@@ -15,6 +16,7 @@ const LARGEST_BLOCK: usize = 12;
 /// By how much a block's correlation exceeds both 0 and that of the group around it.
 const MARGIN: f64 = 0.1;
 const SAMPLES_PER_TASK: usize = 64;
+const GENES_AT_ONCE: usize = 256;
 const CHECK_EVERY: Duration = Duration::from_millis(50);
 
 /// A label for each sample, which the samples of one block share.
@@ -26,13 +28,8 @@ pub fn find_replicates(
     monitor: &Monitor,
 ) -> Result<Vec<usize>> {
     let samples = matrix.size().1;
-    let rows = map_ranked(matrix, instructions, monitor, |_, _, sorted| sorted.centred())?;
-    let mut ranks = Array2::zeros((rows.len(), samples));
-    for (mut floats, row) in ranks.rows_mut().into_iter().zip(rows) {
-        monitor.check()?;
-        floats.iter_mut().zip(row).for_each(|(float, rank)| *float = rank.into());
-    }
-    let distances = distances(&ranks, monitor)?;
+    let ranks = map_ranked(matrix, instructions, monitor, |_, _, sorted| sorted.centred())?;
+    let distances = distances(&ranks, samples, monitor)?;
     drop(ranks);
     Ok(blocks(&linkage(distances, samples, monitor)?))
 }
@@ -54,11 +51,13 @@ fn linkage(mut distances: Vec<f64>, samples: usize, monitor: &Monitor) -> Result
 
 /// One less the correlation of each column with each later one. The sums are of integers, and so
 /// come out the same in whatever order a processor adds them.
-fn distances(ranks: &Array2<f64>, monitor: &Monitor) -> Result<Vec<f64>> {
-    let (genes, samples) = (ranks.nrows() as f64, ranks.ncols());
-    let (sums, mut squares) = (ranks.sum_axis(Axis(0)), vec![0.0; samples]);
-    for row in ranks.rows() {
-        squares.iter_mut().zip(row).for_each(|(square, rank)| *square += rank * rank);
+fn distances(ranks: &[Vec<i32>], samples: usize, monitor: &Monitor) -> Result<Vec<f64>> {
+    let (genes, mut sums, mut squares) =
+        (ranks.len() as f64, vec![0.0; samples], vec![0.0; samples]);
+    for row in ranks {
+        for ((sum, square), &rank) in sums.iter_mut().zip(&mut squares).zip(row) {
+            (*sum, *square) = (*sum + f64::from(rank), *square + f64::from(rank).powi(2));
+        }
     }
     let covariance = |product: f64, a: usize, b: usize| genes * product - sums[a] * sums[b];
     let spreads: Vec<f64> = (0..samples).map(|a| covariance(squares[a], a, a).sqrt()).collect();
@@ -68,19 +67,37 @@ fn distances(ranks: &Array2<f64>, monitor: &Monitor) -> Result<Vec<f64>> {
     let row = |a| rest.split_off_mut(..samples - 1 - a).expect("one entry per pair");
     let mut rows: Vec<&mut [f64]> = (0..samples).map(row).collect();
     monitor.plan(rows.iter().map(|row| row.len()).sum());
-    rows.par_chunks_mut(SAMPLES_PER_TASK).enumerate().try_for_each(|(task, rows)| {
-        let first = task * SAMPLES_PER_TASK;
-        let own = ranks.slice(s![.., first..first + rows.len()]);
-        let products = own.t().dot(&ranks.slice(s![.., first..]));
-        for (a, row) in (first..).zip(rows.iter_mut()) {
-            for (b, distance) in (a + 1..).zip(row.iter_mut()) {
-                let product = products[[a - first, b - first]];
-                let correlation = covariance(product, a, b) / (spreads[a] * spreads[b]);
-                *distance = if correlation.is_finite() { 1.0 - correlation } else { 1.0 };
+    rows.par_chunks_mut(SAMPLES_PER_TASK).enumerate().with_max_len(1).try_for_each(
+        |(task, rows)| {
+            let first = task * SAMPLES_PER_TASK;
+            let mut products = Array2::zeros((rows.len(), samples - first));
+            let mut floats = Array2::zeros((GENES_AT_ONCE, samples - first));
+            for ranks in ranks.chunks(GENES_AT_ONCE) {
+                monitor.check()?;
+                for (mut floats, row) in floats.rows_mut().into_iter().zip(ranks) {
+                    floats.zip_mut_with(&aview1(&row[first..]), |float, &rank| {
+                        *float = f64::from(rank)
+                    });
+                }
+                let later = floats.slice(s![..ranks.len(), ..]);
+                general_mat_mul(
+                    1.0,
+                    &later.slice(s![.., ..rows.len()]).t(),
+                    &later,
+                    1.0,
+                    &mut products,
+                );
             }
-        }
-        monitor.advance(rows.iter().map(|row| row.len()).sum())
-    })?;
+            for (a, row) in (first..).zip(rows.iter_mut()) {
+                for (b, distance) in (a + 1..).zip(row.iter_mut()) {
+                    let product = products[[a - first, b - first]];
+                    let correlation = covariance(product, a, b) / (spreads[a] * spreads[b]);
+                    *distance = if correlation.is_finite() { 1.0 - correlation } else { 1.0 };
+                }
+            }
+            monitor.advance(rows.iter().map(|row| row.len()).sum())
+        },
+    )?;
     Ok(distances)
 }
 

@@ -102,16 +102,17 @@ impl<'a> Block<'a> {
         monitor: &Monitor,
     ) -> Result<()> {
         let Self { layout, ids, pairs, offsets, gates, lists } = self;
-        let groups = if GROUPS > 0 { GROUPS } else { layout.groups() };
         let (sides, shift, absolute) = (&layout.sides[..], layout.shift, layout.setup.absolute);
-        let mut sums = vec![Shorts::default(); TILE * groups];
+        let mut sums = vec![Shorts::default(); TILE * layout.groups()];
         dispatch!(layout.setup.level, simd => {
+            let groups = if GROUPS > 0 { GROUPS } else { layout.groups() };
+            let (starts, sums) = (&layout.starts[..=groups], &mut sums[..TILE * groups]);
             for (seen, strip) in (1..).zip(strips) {
                 monitor.check()?;
                 let share = if shuffled { seen as f32 / strips.len() as f32 } else { 1.0 };
                 let tiles = pairs.chunks_exact(layout.pairs()).zip(offsets.chunks_exact(groups));
                 for (first, (pairs, offsets)) in (0..).step_by(TILE).zip(tiles) {
-                    for (group, ends) in layout.starts.windows(2).enumerate() {
+                    for (group, ends) in starts.windows(2).enumerate() {
                         let span = ends[0] / 2..ends[1] / 2;
                         let found = products(simd, &offsets[group], &pairs[span.clone()], &strip.pairs[span]);
                         for (tf, found) in found.into_iter().enumerate() {
