@@ -16,7 +16,10 @@ with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
     browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
     page = browser.new_page(viewport={"width": WIDTH, "height": 900})
     page.goto(Path(folder, "report.html").as_uri())
-    page.add_style_tag(content="#shortlist .scroll { max-height: 14.1rem }")
-    box = page.locator("#map").bounding_box()
-    clip = {"x": 0, "y": 0, "width": WIDTH, "height": box["y"] + box["height"] + 6}
+    page.wait_for_selector("body.ready")
+    page.fill("#search", "gadX")
+    page.press("#search", "Enter")
+    page.evaluate("scrollTo(0, 0)")
+    box = page.locator("#answer .card").first.bounding_box()
+    clip = {"x": 0, "y": 0, "width": WIDTH, "height": box["y"] + box["height"] + 12}
     page.screenshot(path=PICTURE, full_page=True, clip=clip)

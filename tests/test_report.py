@@ -114,7 +114,8 @@ def assert_ranks_as_python(page, result, genes, text):
     expected = result.regulators(genes, quiet=True)
     ask(page, text)
     assert ranking_in(page) == list(zip(expected["tf"], expected["overlap"], strict=True))
-    assert column(page, "#ranking", "Score") == [f"{score:.2f}" for score in expected["score"]]
+    scores = list(map(float, column(page, "#ranking", "Score")))
+    assert scores == pytest.approx(expected["score"].tolist(), rel=0.005)
     return expected.attrs
 
 
@@ -126,7 +127,7 @@ def nicknamed(tmp_path_factory):
     (tf, *_), genes, labels = data.clusters[0], list(data.targets[0]), result.labels.copy()
     labels["aliases"] = ""
     labels.loc[[tf, *genes[:4]], "symbol"] = ["MYB46", "CESA4", "Dl", "dl", "18S RRNA"]
-    labels.loc[[tf, *genes[:3]], "aliases"] = ["BOTH", "BOTH|IRX5|NWS-2", "TWIN", "TWIN"]
+    labels.loc[[tf, *genes[:3]], "aliases"] = ["BOTH", "BOTH|IRX5|NWS-2", "TWIN|B'", "TWIN"]
     result = replace(result, labels=labels)
     return result, genes, result.save(tmp_path_factory.mktemp("nicknamed") / "out")
 
@@ -181,7 +182,17 @@ def test_a_pasted_list_is_ranked_as_python_ranks_it(browser, demo):
 
 def test_pasted_names_are_matched_as_python_matches_them(browser, nicknamed):
     result, genes, folder = nicknamed
-    odd = ["both", "twin", "DL", "dl", "nws.2", "18S RRNA", f"gene:{genes[5]}", genes[6].lower()]
+    odd = [
+        "both",
+        "twin",
+        "DL",
+        "dl",
+        "nws.2",
+        "B'",
+        "18S RRNA",
+        f"gene:{genes[5]}",
+        genes[6].lower(),
+    ]
     rows = (f"{at}\t{gene}\t1.5" for at, gene in enumerate(genes[:9], 1))
     with opened(browser, folder) as page:
         said = assert_ranks_as_python(page, result, odd, "\r\n".join(odd))
@@ -193,6 +204,24 @@ def test_pasted_names_are_matched_as_python_matches_them(browser, nicknamed):
         expect(page.locator("#answer")).to_contain_text("different genes in two columns")
         ask(page, "no, such, genes")
         expect(page.locator("#answer")).to_contain_text("Found 0 of 3 genes")
+
+
+def test_a_list_is_ranked_as_soon_as_it_is_pasted(browser, demo):
+    with opened(browser, demo) as page:
+        page.fill("#search", "gadA\ngadB\ngadC")
+        for keys in ("a", "x", "v"):
+            expect(page.locator("#ranking")).to_have_count(0)
+            page.press("#search", f"Control+{keys}")
+        expect(page.locator("#answer")).to_contain_text("Found 3 of 3 genes")
+
+
+def test_genes_may_be_numbers(browser, tmp_path):
+    data = tfc.datasets.simulate(clusters=1, cluster_size=5)
+    number = {gene: 7000 + at for at, gene in enumerate(data.expression.index)}
+    tfs, genes = ([number[gene] for gene in some] for some in (data.tfs, data.targets[0][:9]))
+    result = tfc.run(data.expression.rename(index=number), tfs, permutations=0, resamples=0)
+    with opened(browser, result.save(tmp_path / "out")) as page:
+        assert_ranks_as_python(page, result, genes, "\n".join(f"{gene}.0" for gene in genes))
 
 
 def test_binding_is_said_to_be_left_to_the_command(browser, tmp_path):
@@ -403,7 +432,7 @@ def test_a_loaded_result_writes_the_same_files(demo, tmp_path):
 
 def test_clusters_do_not_overlap_on_the_map(demo):
     for result in (tfc.load(demo), planted(200, permutations=0, resamples=0)):
-        x, y, radius = network_map(result).clusters[["x", "y", "radius"]].to_numpy().T
+        x, y, radius = network_map(result, 300).clusters[["x", "y", "radius"]].to_numpy().T
         gaps = np.hypot(x - x[:, None], y - y[:, None]) - radius - radius[:, None]
         assert gaps[np.triu_indices(len(x), 1)].min() > 1
 

@@ -13,7 +13,7 @@ from ..._base.fdr import SIGNIFICANT
 from ..._interpret.names import shown_names
 from ..._interpret.standing import explanations, stabilities, standing
 from ..views.expression import Expression, followed
-from ..views.network import MOST_CLUSTERS, central_first
+from ..views.network import central_first
 from ..views.terms import SOURCES, TERMS_DESCRIBE, distinct_terms
 from . import charts as _charts
 from .parts import Column, card, grid, note, table, tables_by, tag
@@ -21,7 +21,8 @@ from .parts import Column, card, grid, note, table, tables_by, tag
 if TYPE_CHECKING:
     from ..._analyses.result import Result
 
-MOST_TERMS, MOST_COLUMNS = 10, 2
+MOST_CLUSTERS, MOST_TERMS, MOST_COLUMNS = 300, 10, 2
+LEAST_EXPLAINED = 0.1
 SAMPLES_IN_ALL_PANELS = 45_000
 
 _GOES_WITH = "What the activity goes with"
@@ -67,6 +68,8 @@ def overview(result: Result) -> pd.DataFrame:
     clusters["central"] = [", ".join(names[rows[number][:3]]) for number in numbers]
     clusters["standing"] = standing(clusters)
     clusters["stability"], clusters["explained_by"] = stabilities(clusters), explanations(clusters)
+    if "explained" in clusters:
+        clusters.loc[clusters["explained"] < LEAST_EXPLAINED, "explained_by"] = ""
     clusters["name"] = clusters.get("name", "")
     titles = zip(numbers, clusters["name"], strict=True)
     clusters["label"] = [f"{number}: {name}" if name else str(number) for number, name in titles]

@@ -128,7 +128,7 @@ def _shared(result: Result) -> dict[str, Any]:
     rows = shared.assign(gene=genes)[["cluster", "gene", "count", "negative"]]
     return {
         "sharedRows": _narrow(rows.to_numpy()),
-        "sharedScores": shared["mean_score"].round(2).tolist(),
+        "sharedScores": [float(f"{score:.3g}") for score in shared["mean_score"].tolist()],
         "sharedTotals": result.shared_genes["cluster"].value_counts().to_dict(),
     }
 

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from ..._analyses.result import Result
 
 Points = NDArray[np.complex128]
-MOST_CLUSTERS, MOST_TFS, MOST_PER_CLUSTER, LINKS_DRAWN = 300, 4_000, 100, 2
+MOST_TFS, MOST_PER_CLUSTER, LINKS_DRAWN = 4_000, 100, 2
 # In units of the distance between neighbouring TFs.
 FIRST_RING, GAP = 1.3, 1.7
 MOST_IN_ONE_RING, PER_RADIUS = 14, 5.5
@@ -30,20 +30,11 @@ WIDTH_TO_HEIGHT, GRID_POINTS = 1.7, 8_000
 
 @dataclass(frozen=True, eq=False)
 class NetworkMap:
-    """``clusters`` and ``tfs`` have places ``x`` and ``y``; a link is two rows of ``tfs``.
-
-    The name of a TF in the ``upper`` half of its ring fits best above it.
-    """
+    """``clusters`` and ``tfs`` have places ``x`` and ``y``; a link is two rows of ``tfs``."""
 
     clusters: pd.DataFrame
     tfs: pd.DataFrame
     links: NDArray[np.intp]
-    caption: str
-
-    def segments(self, *, inside: bool) -> NDArray[np.float64]:
-        """Links within clusters or between them: for each, two ends with their x and y."""
-        a, b = self.tfs["cluster"].to_numpy()[self.links.T]
-        return np.asarray(self.tfs[["x", "y"]].to_numpy()[self.links[(a == b) == inside]])
 
     @property
     def legend(self) -> dict[str, str]:
@@ -53,7 +44,7 @@ class NetworkMap:
         return {colour: DOUBTS[doubt] if doubt > 1 else said for colour, doubt, said in rows}
 
 
-def network_map(result: Result, most: int = MOST_CLUSTERS) -> NetworkMap:
+def network_map(result: Result, most: int) -> NetworkMap:
     """The leading clusters of a result that has any."""
     ranked = result.ranked
     fitting = ranked["size"].clip(upper=MOST_PER_CLUSTER).cumsum() <= MOST_TFS
@@ -74,21 +65,15 @@ def network_map(result: Result, most: int = MOST_CLUSTERS) -> NetworkMap:
     np.add.at(between, tuple(home[ends]), weights)
 
     inside = home[ends[0]] == home[ends[1]]
-    links = np.concatenate(
-        [
-            np.flatnonzero(inside)[_heaviest(ends[:, inside], weights[inside])],
-            np.flatnonzero(~inside)[_heaviest(home[ends[:, ~inside]], weights[~inside])],
-        ]
-    )
+    links = np.flatnonzero(inside)[_heaviest(ends[:, inside], weights[inside])]
     rings = [_rings(size) for size in np.bincount(home)]
     radii = np.array([np.abs(ring).max() for ring in rings])
     centres = _pack(radii, between + between.T)
     places = centres[home] + np.concatenate(rings)
     return NetworkMap(
         clusters.assign(x=centres.real, y=centres.imag, radius=radii),
-        tfs.assign(x=places.real, y=places.imag, upper=(places - centres[home]).imag > 0.01),
+        tfs.assign(x=places.real, y=places.imag),
         ends.T[links],
-        _caption(result, len(clusters), len(tfs)),
     )
 
 
@@ -97,7 +82,7 @@ def central_first(members: pd.DataFrame) -> pd.DataFrame:
 
 
 def _rings(size: int) -> Points:
-    """Places around an empty middle, which is for the cluster's number."""
+    """Places around an empty middle."""
     radii = [max(FIRST_RING, size / PER_RADIUS) if size <= MOST_IN_ONE_RING else FIRST_RING]
     while PER_RADIUS * sum(radii) < size:
         radii.append(radii[-1] + 1)
@@ -134,17 +119,3 @@ def _heaviest(ends: NDArray[np.intp], weights: NDArray[np.int64]) -> NDArray[np.
     order = np.lexsort((edge, -weights[edge], tf))
     rank = np.arange(len(tf)) - np.searchsorted(tf[order], tf[order])
     return np.unique(edge[order][rank < LINKS_DRAWN])
-
-
-def _caption(result: Result, clusters: int, tfs: int) -> str:
-    said = (
-        "Dots are clustered TFs, around their cluster's number, the most central innermost. Lines "
-        f"are the {LINKS_DRAWN} strongest links of each TF within its cluster, and of each cluster "
-        "to others."
-    )
-    if tfs < len(result.members):
-        said += (
-            f" The map is limited to {tfs:,} of {len(result.members):,} clustered TFs, in the "
-            f"leading {clusters:,} of {len(result.clusters):,} clusters."
-        )
-    return said

@@ -36,7 +36,7 @@ const naming = (run, label) => [
   [label, "name", ({ gene }) => run.name(gene)],
   ["Id", "quiet", ({ gene }) => run.name(gene) !== run.ids[gene] && run.ids[gene]],
 ];
-const SCORE = ["Score", "number", ({ score }) => score.toFixed(2)];
+const SCORE = ["Score", "number", ({ score }) => score.toPrecision(3)];
 
 function tfTable(run, rows, before, between, after = []) {
   const home = ({ tf }) => {
@@ -138,9 +138,11 @@ function tfAnswer(run, tf, listedBy) {
   const genes = (shared.length ? shared : own).filter((gene) => !tfs.includes(run.tfOf.get(gene)));
   const about = partners.length ? `This TF, its closest partners${genes.length ? ", and the genes that they share most" : ""}.` : "";
   const weight = ["Weight", "number", (partner) => partner.weight.toFixed(0)];
+  let reason = partners.length ? `${count(partners.length, "link")}, but too few to any one group` : "no link";
+  if (run.listGenes && !list.length) reason = "no top genes";
   const said = cluster
     ? [dot(cluster), "This TF is in ", clusterLink(cluster), ` (${cluster.standing}).`]
-    : `This TF is in no cluster: it has ${partners.length ? `${count(partners.length, "link")}, but too few to any one group` : "no link"}.`;
+    : `This TF is in no cluster: it has ${reason}.`;
   const cards = grid(
     partners.length + genes.length > 0 && networkCard(run, tfs, genes, run.tfGenes[tf], about),
     partners.length > 0 && card("Linked TFs", tfTable(run, partners, [], [weight]), note("The weight is how far their top genes overlap.")),

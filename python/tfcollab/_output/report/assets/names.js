@@ -85,7 +85,7 @@ class Names {
   // Null if two columns have different genes.
   listed(text) {
     const rows = text.split(/[\r\n]+/).filter((line) => line.trim()).map((line) => line.split("\t"));
-    const tidy = (names) => distinct(names.map((name) => name.trim().replace(/^["']|["']$/g, ""))).filter(Boolean);
+    const tidy = (names) => distinct(names.map((name) => name.trim().replace(/^(["'])(.*)\1$/, "$2"))).filter(Boolean);
     if (rows.length > 1 && rows[1].length > 1) {
       const columns = rows[1].map((_, at) => tidy(rows.map((row) => row[at] ?? "")));
       // Row numbers would match Entrez ids.

@@ -4,7 +4,7 @@
 
 const ROW = 21;
 const TF_ROW = 30;
-const CELL = { width: 140, height: 140, ring: 72 };
+const CELL = { width: 140, height: 146, ring: 72 };
 const MAP_ROWS = 4;
 const MOST_DOTS = 40;
 
