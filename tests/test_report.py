@@ -194,12 +194,14 @@ def test_pasted_names_are_matched_as_python_matches_them(browser, nicknamed):
         genes[6].lower(),
     ]
     rows = (f"{at}\t{gene}\t1.5" for at, gene in enumerate(genes[:9], 1))
+    table = "\n".join(["Up in roots", "MYB46 mutant", "n\tid\tfold", *rows])
     with opened(browser, folder) as page:
         said = assert_ranks_as_python(page, result, odd, "\r\n".join(odd))
         assert page.locator("#answer .caution").all_text_contents() == said["warnings"]
         isoforms = [f"{gene}.1" for gene in genes[:20]]
         assert_ranks_as_python(page, result, isoforms, " ".join(isoforms))
-        assert_ranks_as_python(page, result, genes[:9], "\n".join(["n\tid\tfold", *rows]))
+        for between in "\t,":
+            assert_ranks_as_python(page, result, genes[:9], table.replace("\t", between))
         ask(page, "\n".join(f"{a}\t{b}" for a, b in zip(genes[:9], genes[9:], strict=False)))
         expect(page.locator("#answer")).to_contain_text("different genes in two columns")
         ask(page, "no, such, genes")

@@ -47,7 +47,7 @@ def question(result: Result, clusters: pd.DataFrame, panels: dict[int, Markup]) 
     if sets:
         heading, takes = "Which TFs go with your process?", "A TF, gene, process or list of genes"
     elif not lists:
-        heading, takes = "Which TFs go with yours?", "A TF's name or id"
+        heading, takes = "Which TFs go with your TF?", "A TF's name or id"
     box = tag("div", _BOX.format(takes), tag("div", id="hints", role="listbox"), css="box")
     hint = tag("p", *_examples(result, clusters, lists, sets), css="note")
     held = data({name: packed(value) for name, value in known.items()})

@@ -47,7 +47,8 @@ def result_page(result: Result) -> str:
     counts = result.summary()
     facts = {"genes": "genes", "samples": "samples", "TFs": "tfs"}
     facts["cluster" if len(result.clusters) == 1 else "clusters"] = "clusters"
-    facts |= {"significant": "significant", "also stable": "significant_and_stable"}
+    if len(clusters):
+        facts |= {"significant": "significant", "also stable": "significant_and_stable"}
     return page(
         title=title_of("TF clusters", result),
         verdict=_verdict(result),

@@ -84,10 +84,14 @@ class Names {
   // The names in pasted text. Of a spreadsheet's columns, that with most genes is taken.
   // Null if two columns have different genes.
   listed(text) {
-    const rows = text.split(/[\r\n]+/).filter((line) => line.trim()).map((line) => line.split("\t"));
+    const lines = text.split(/[\r\n]+/).filter((line) => line.trim());
+    // Commas more often part the genes of one list, so they mark columns only beside a fraction.
+    const isCsv = !text.includes("\t") && lines.some((line) => /[,;] *-?\d+\.\d*[1-9]/.test(line));
+    const rows = lines.map((line) => line.split(isCsv ? /[,;]/ : "\t"));
+    const [width] = [...grouped(rows, (row) => row.length)].sort((a, b) => b[1].length - a[1].length || a[0] - b[0])[0] ?? [];
     const tidy = (names) => distinct(names.map((name) => name.trim().replace(/^(["'])(.*)\1$/, "$2"))).filter(Boolean);
-    if (rows.length > 1 && rows[1].length > 1) {
-      const columns = rows[1].map((_, at) => tidy(rows.map((row) => row[at] ?? "")));
+    if (rows.length > 1 && width > 1) {
+      const columns = Array.from({ length: width }, (_, at) => tidy(rows.map((row) => row[at] ?? "")));
       // Row numbers would match Entrez ids.
       const isCounter = (names) => names.slice(1).every((name, at) => name - at === Number(names[1]));
       const [best, ...others] = columns
@@ -95,7 +99,7 @@ class Names {
         .map((names) => ({ names, ...this.matchList(names) }))
         .sort((a, b) => b.genes.length - a.genes.length);
       const taken = new Set(best?.genes);
-      const differs = ({ genes, found }) => found.some(isNaN) && 2 * genes.filter((gene) => !taken.has(gene)).length > genes.length;
+      const differs = ({ genes, found }) => found.filter(isNaN).length > 1 && 2 * genes.filter((gene) => !taken.has(gene)).length > genes.length;
       return others.some(differs) ? null : (best ?? { names: columns[0] }).names;
     }
     const split = (piece, [between, ...finer]) =>

@@ -25,10 +25,10 @@ function fitted(text, room) {
 function drawNetwork(run, tfs, genes, asked, width) {
   const widest = (names, share) => Math.min(Math.max(0, ...names.map((name) => ruler.measureText(name).width)), share * width);
   const [tfRoom, geneRoom] = [widest(tfs.map(run.tfName), 0.26), widest(genes.map(run.name), 0.27)];
-  const height = Math.max(TF_ROW * tfs.length, ROW * genes.length);
+  const height = Math.max(TF_ROW * tfs.length, ROW * (genes.length || 12));
   const tfStep = Math.min(height / tfs.length, 2.5 * TF_ROW);
   const tfY = (at) => height / 2 + (at - (tfs.length - 1) / 2) * tfStep;
-  const left = Math.min((genes.length ? 0.2 : 0.5) * width, 20 + 16 * tfs.length);
+  const left = genes.length ? Math.min(0.2 * width, 20 + 16 * tfs.length) : 0.45 * width;
   const [right, geneX] = [left + tfRoom + 16, width - geneRoom - 12];
   const lines = [];
   const nodes = new Map();
