@@ -1,51 +1,25 @@
-"""What compare costs beyond its searches, in CPU time on one thread.
+"""The CPU time of compare on one thread, with ever more conditions of 30 simulated samples.
 
-python benches/compare_cost.py EXPRESSION TFS SAMPLES COLUMN [CONDITION ...]
-
-Reading and preparing the data are timed apart, since any analysis needs them.
+python benches/compare_cost.py [CONDITIONS ...]
 """
 
 import sys
 import time
-from collections import Counter
 
-import scipy.sparse  # noqa: F401  # Loaded now, so that the import is not timed.
+import numpy as np
+import pandas as pd
 
 import tfcollab as tfc
-from tfcollab._analyses.compare import analysis, study
-from tfcollab._method import pipeline
-from tfcollab._method.search import Search
-
-seconds, calls = Counter(), Counter()
 
 
-def timed(owner, name, stage):
-    work = getattr(owner, name)
-
-    def run(*args, **options):
-        start = time.process_time()
-        outcome = work(*args, **options)
-        seconds[stage] += time.process_time() - start
-        calls[stage] += 1
-        return outcome
-
-    setattr(owner, name, run)
+def seconds(conditions):
+    data = tfc.datasets.simulate(genes=5000, tfs=300, samples=30 * conditions)
+    sheet = pd.DataFrame({"group": np.arange(conditions).repeat(30)}, data.expression.columns)
+    start = time.process_time()
+    tfc.compare(data.expression, data.tfs, samples=sheet, by="group", threads=1, progress=False)
+    return time.process_time() - start
 
 
-timed(analysis, "compare", "all")
-timed(analysis, "prepare", "prepare")
-timed(Search, "run", "top genes")
-timed(pipeline, "link_tfs", "network")
-timed(pipeline, "find_clusters", "clusters")
-timed(study, "find_blocks", "replicates")
-timed(study, "equalise", "equalising")
-timed(analysis, "tables_of", "tables")
-
-expression, tfs, samples, by, *conditions = sys.argv[1:]
-how = {"samples": samples, "by": by, "conditions": conditions or None}
-print(analysis.compare(expression, tfs, **how, threads=1, progress=False))
-for stage, spent in seconds.items():
-    print(f"{stage:12}{spent:8.2f} s{calls[stage]:6} calls")
-searches = seconds["top genes"] + seconds["network"] + seconds["clusters"]
-rest = seconds["all"] - seconds["prepare"] - searches
-print(f"tfcollab {tfc.__version__}: {rest / searches:.0%} beyond the {calls['top genes']} searches")
+seconds(2)  # Loads the libraries.
+for number in list(map(int, sys.argv[1:])) or (2, 5, 20):
+    print(f"{number} conditions: {seconds(number):.2f} s", flush=True)

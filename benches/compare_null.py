@@ -1,6 +1,8 @@
-"""How often compare reports any change between conditions that were dealt out at random.
+"""How often compare reports a change between conditions that were dealt out at random.
 
-python benches/compare_null.py FOLDER [--seeds 40] [--named]
+python benches/compare_null.py FOLDER [--runs 100] [--first-seed 0] [--every 1] [--deals ...]
+
+FOLDER holds expression.tsv.gz, tfs.txt and samples.tsv. No option of compare names any column.
 """
 
 import argparse
@@ -11,45 +13,51 @@ import pandas as pd
 
 import tfcollab as tfc
 
-# The sample-sheet columns that replicates share. compare is told of them only with --named.
-REPLICATES = {"ecoli_precise": ["project", "condition"], "arabidopsis_small": ["series"]}
+# Whether whole studies are dealt, whether compare gets the sheet, and the first side's share.
 DEALS = {
-    "samples, 1:1": (False, 0.5),
-    "replicate groups, 1:1": (True, 0.5),
+    "samples": (False, True, 1 / 2),
+    "samples-1:3": (False, False, 1 / 4),
+    "studies": (True, True, 1 / 2),
+    "studies-1:3": (True, True, 1 / 4),
+    "hidden-studies": (True, False, 1 / 2),
+    "hidden-studies-1:3": (True, False, 1 / 4),
+    "three-samples": (False, False, None),
 }
 
 
-def reports_change(data, units, share, seed, named):
-    count = units.max() + 1
-    first = np.random.default_rng(seed).permutation(count)[units] < share * count
-    sheet = pd.DataFrame({"label": np.where(first, "a", "b")}, data.samples.index)
-    sheet["unit"], replicates = units, "unit" if named else None
-    how = {"samples": sheet, "by": "label", "seed": seed, "progress": False}
-    found = tfc.compare(data.expression, data.tfs, **how, replicates=replicates).summary()
-    return np.array(
-        [found["lost"] + found["gained"] + found["rewired_tfs"] > 0, found["p_value"] is not None]
-    )
+def alarms(expression, tfs, sheet, studies, deal, seed):
+    """For rewiring and then for responses: whether any was reported, and whether it was tested."""
+    by_study, shown, share = DEALS[deal]
+    units = studies if by_study else np.arange(len(studies))
+    lots = np.random.default_rng(seed).permutation(units.max() + 1)[units]
+    first = lots < (share * (units.max() + 1) if share else 3)
+    sheet = (sheet if shown else sheet[[]]).assign(label=np.where(first, "a", "b"))
+    if share is None:
+        expression, sheet = expression.loc[:, lots < 6], sheet[lots < 6]
+    how = {"samples": sheet, "by": "label", "seed": seed, "progress": False, "threads": 1}
+    found = tfc.compare(expression, tfs, **how).summary()
+    p_value, responding = found["p_value"], found["responding"]
+    return (p_value or 1) <= 0.05, p_value is not None, bool(responding), responding is not None
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "data", type=Path, help="holds NAME/expression.tsv.gz, tfs.txt, samples.tsv"
-    )
-    parser.add_argument("--seeds", type=int, default=40)
-    parser.add_argument("--only", choices=REPLICATES)
-    parser.add_argument("--named", action="store_true", help="name the groups as replicates")
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--study", help="the column of studies; by default project or series")
+    parser.add_argument("--runs", type=int, default=100)
+    parser.add_argument("--first-seed", type=int, default=0)
+    parser.add_argument("--every", type=int, default=1, help="use only every so many genes")
+    parser.add_argument("--deals", nargs="+", choices=DEALS, default=list(DEALS))
     given = parser.parse_args()
-    print("| Data | Dealt out | Seeds with any change | Seeds with a test |")
-    for name in [given.only] if given.only else REPLICATES:
-        folder = given.data / name
-        inputs = folder / "expression.tsv.gz", folder / "tfs.txt"
-        data = tfc.prepare(*inputs, samples=folder / "samples.tsv")
-        groups = data.samples.groupby(REPLICATES[name]).ngroup().to_numpy()
-        for deal, (grouped, share) in DEALS.items():
-            units = groups if grouped else np.arange(len(groups))
-            seeds = range(given.seeds)
-            changed, tested = sum(
-                reports_change(data, units, share, seed, given.named and grouped) for seed in seeds
-            )
-            print(f"| {name} | {deal} | {changed} | {tested} |", flush=True)
+    inputs = given.folder / "expression.tsv.gz", given.folder / "tfs.txt"
+    data = tfc.prepare(*inputs, samples=given.folder / "samples.tsv")
+    expression, sheet = data.expression.iloc[:: given.every], data.samples
+    tfs = data.tfs.intersection(expression.index)
+    column = given.study or ("project" if "project" in sheet else "series")
+    studies = pd.factorize(sheet[column], use_na_sentinel=False)[0]
+    print(f"{given.folder.name}: {len(expression):,} genes, {len(tfs):,} TFs, {given.runs} runs")
+    print("| Dealt out | Any rewiring | Any response |")
+    for deal in given.deals:
+        seeds = range(given.first_seed, given.first_seed + given.runs)
+        counts = np.sum([alarms(expression, tfs, sheet, studies, deal, s) for s in seeds], axis=0)
+        print("| {} | {} of {} | {} of {} |".format(deal, *counts), flush=True)

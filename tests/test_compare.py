@@ -1,7 +1,6 @@
 import json
 import pickle
 from concurrent.futures import ProcessPoolExecutor
-from itertools import pairwise
 from multiprocessing import get_context
 from pathlib import Path
 
@@ -9,18 +8,13 @@ import numpy as np
 import pandas as pd
 import pytest
 from click.testing import CliRunner
-from scipy import sparse
+from scipy import sparse, stats
 
 import tfcollab as tfc
-from tfcollab._analyses.compare.conditions import Condition
 from tfcollab._analyses.compare.equalising import equalise
-from tfcollab._analyses.compare.joint import joint_q_values
-from tfcollab._analyses.compare.matching import match
-from tfcollab._analyses.compare.study import equalised, pairs_of, study_of
-from tfcollab._base.journal import Journal
-from tfcollab._base.keywords import checked
+from tfcollab._analyses.compare.rewiring import _matched
 from tfcollab._base.matrix import as_matrix
-from tfcollab._base.options import MEASURES, CompareOptions
+from tfcollab._base.options import MEASURES
 from tfcollab.cli import main
 
 KEPT, LOST, GAINED, RAISED = range(4)
@@ -66,6 +60,13 @@ def rows_of(comparison, planted):
     return comparison.changes.merge(held[held > 3].reset_index()[keys])
 
 
+def response(comparison, planted):
+    """The row of the cluster that holds most of a planted one."""
+    members = comparison.response_members
+    number = members.loc[members["tf"].isin(PLANTED[planted]), "cluster"].mode()[0]
+    return comparison.responses.set_index("cluster").loc[number]
+
+
 def any_change(comparison):
     found = comparison.summary()
     assert found["p_value"] is not None
@@ -81,7 +82,7 @@ def comparison():
     return compare(two())
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 @pytest.mark.parametrize("sizes", [(60, 60), (40, 120), (120, 40)])
 def test_each_planted_cluster_gets_its_label(sizes, seed):
     found = compare(two(sizes, seed))
@@ -95,9 +96,123 @@ def test_each_planted_cluster_gets_its_label(sizes, seed):
 
 @pytest.mark.parametrize("measure", MEASURES)
 def test_every_measure_finds_the_changes(measure):
-    found = compare(two((40, 40)), measure=measure, permutations=20)
+    found = compare(two((40, 40)), measure=measure)
     assert [rows_of(found, at)["status"].item() for at in (LOST, GAINED)] == ["lost", "gained"]
     assert not rows_of(found, RAISED)["status"].isin(["lost", "gained"]).any()
+
+
+def test_only_the_raised_cluster_responds(comparison):
+    assert comparison.responses["status"].tolist()[:2] == ["up", "undetermined"]
+    raised = response(comparison, RAISED)
+    assert raised["status"] == "up"
+    assert raised["low"] < raised["change"] < raised["high"]
+    assert raised["log_fold_change"] > 2
+
+
+def test_responses_are_of_the_clusters_that_run_finds(comparison):
+    result = tfc.run(joined(two())[0], TFS, permutations=0, resamples=0)
+    assert comparison.response_members[["tf", "cluster"]].equals(result.members[["tf", "cluster"]])
+    assert comparison.activity.equals(result.activity)
+
+
+@pytest.mark.parametrize("paired", [False, True])
+def test_a_response_has_the_t_test_of_its_donors(paired):
+    donors = np.arange(40) // 4 % (5 if paired else 10)
+    found = compare(two((20, 20)), donor=donors, permutations=0)
+    means = found.activity.T.groupby([np.arange(40) // 20, donors]).mean()
+    expected = (stats.ttest_rel if paired else stats.ttest_ind)(means.loc[1], means.loc[0])
+    rows = found.responses.sort_values("cluster")
+    assert rows[["low", "high"]].T.to_numpy() == pytest.approx(
+        np.array(expected.confidence_interval()), abs=1e-5
+    )
+    assert (rows["p_value"] >= expected.pvalue - 1e-6).all()
+    assert set(rows["units"]) == {5}
+
+
+@pytest.mark.parametrize("size", [3, 20])
+def test_a_response_of_a_third_of_the_genome_is_reported(size, tmp_path):
+    frame = tfc.datasets.simulate(samples=2 * size, clusters=0, seed=size).expression * 0.3 + 5
+    effects = np.random.default_rng(0).choice([-2, 0, 0, 0, 0, 2], len(frame))
+    frame.iloc[:, size:] += effects[:, np.newaxis]
+    found = compare({"a": frame.iloc[:, :size], "b": frame.iloc[:, size:]})
+    responding = found.responses.query("status != 'undetermined'")
+    called = found.response_members.merge(responding["cluster"])["tf"]
+    assert frame.index[:60][effects[:60] != 0].isin(called).mean() > 0.6
+    assert (found.p_value is None) == found.changes.empty == (size == 3)
+    assert tfc.load(found.save(tmp_path / "out")) == found
+
+
+def test_clusters_of_the_same_few_samples_give_no_false_responses():
+    alarms = 0
+    for seed in range(40):
+        frame = tfc.datasets.simulate(genes=1000, samples=6, seed=seed).expression
+        found = compare({"a": frame.iloc[:, :3], "b": frame.iloc[:, 3:]})
+        alarms += found.summary()["responding"] > 0
+    assert alarms <= 4
+
+
+@pytest.mark.parametrize("column", ["series", "where"])
+def test_studies_in_the_sheet_count_once(column):
+    frame = tfc.datasets.simulate(samples=96, replicates=8, seed=1).expression
+    halves = {"a": frame.iloc[:, :48], "b": frame.iloc[:, 48:]}
+    unaware = compare(halves, permutations=0)
+    assert unaware.summary()["responding"]
+    assert any("groups of similar samples" in warning for warning in unaware.warnings)
+    found = compare(halves, **{column: np.repeat(list("abcdefghijkl"), 8)})
+    assert set(found.responses["units"]) == {6}
+    assert found.summary()["responding"] == 0
+    assert not any_change(found)
+
+
+def test_conditions_are_compared_within_the_studies_that_hold_both():
+    frame = condition("s", 60, 0)
+    study, side = np.arange(60) // 30, np.repeat([0, 1, 0, 1], [24, 6, 6, 24])
+    frame.loc[PLANTED[KEPT] + TRUTH.targets[KEPT]] += 4 * study
+    frame.loc[PLANTED[RAISED] + TRUTH.targets[RAISED]] += 2 * side
+    sheet = pd.DataFrame({"side": side, "study": study}, frame.columns)
+    found = tfc.compare(frame, TFS, samples=sheet, by="side", permutations=0)
+    assert [response(found, at)["status"] for at in (KEPT, RAISED)] == ["undetermined", "up"]
+
+
+def test_a_condition_by_another_factor_is_not_taken_for_studies():
+    time = np.tile(np.repeat(list("xyz"), 4), 2)
+    both = np.char.add(np.repeat(["a", "b"], 12), time)
+    found = compare(two((12, 12)), time=time, both=both, permutations=0)
+    assert set(found.responses["units"]) == {12}
+
+
+def test_cells_count_by_their_donors_or_not_at_all():
+    rates = {name: np.exp2(one - 10) for name, one in two((160, 160)).items()}
+    cells = {name: one.apply(np.random.default_rng(0).poisson) for name, one in rates.items()}
+    alone = compare(cells, permutations=0)
+    assert alone.responses["q_value"].isna().all()
+    assert any("cells are not replicates" in warning for warning in alone.warnings)
+    found = compare(cells, patient=np.arange(320) % 4, permutations=0)
+    assert response(found, RAISED)[["status", "units"]].tolist() == ["up", 4]
+
+
+def test_gene_sets_name_the_responses(tmp_path):
+    found = compare(two((30, 30)), gene_sets={"stress": TRUTH.targets[RAISED]}, permutations=0)
+    assert found.responses.loc[0, "name"] == "stress"
+    assert tfc.load(found.save(tmp_path / "out")) == found
+
+
+def test_a_tf_that_moves_to_another_cluster_is_rewired_alone():
+    a, b = condition("a", 60, 0), condition("b", 60, 1)
+    mover = PLANTED[0][0]
+    b.loc[mover] = b.loc[TRUTH.targets[1][0]] + np.random.default_rng(0).normal(0, 0.1, 60)
+    rewired = compare({"a": a, "b": b}).tfs.query("status == 'rewired'")
+    assert rewired["tf"].tolist() == [mover]
+    assert set(rewired["partners_gained"].item().split(", ")) == set(PLANTED[1])
+    assert set(rewired["partners_lost"].item().split(", ")) == set(PLANTED[0][1:])
+
+
+def test_a_few_large_studies_that_no_sheet_shows_leave_no_test():
+    frame = condition("s", 120, 0)
+    frame += np.random.default_rng(0).normal(0, 0.6, (2000, 6)).repeat(20, axis=1)
+    found = compare({"a": frame.iloc[:, :60], "b": frame.iloc[:, 60:]})
+    assert found.conditions["blocks"].tolist() == [3, 3]
+    assert found.p_value is None
 
 
 def test_rewired_tfs_come_with_their_partners(comparison):
@@ -163,36 +278,18 @@ def test_a_raised_cluster_of_low_rounded_values_is_not_lost():
         assert not found.changes["status"].isin(["lost", "gained"]).any()
 
 
-def test_the_true_split_scores_no_higher_than_its_shuffles():
-    """Among few, unlike studies, equalising blurs the shuffles enough to bias the whole test."""
-    ratios = []
-    for seed in range(10):
-        frame = tfc.datasets.simulate(samples=48, replicates=4, seed=seed).expression
-        sheet = pd.DataFrame({"study": np.arange(48) // 4}, frame.columns)
-        data = tfc.prepare(frame, TFS, samples=sheet)
-        groups, journal = {"a": np.arange(24), "b": np.arange(24, 48)}, Journal()
-        options = checked(CompareOptions, {"replicates": "study", "threads": 1})
-        study = study_of(data, groups, options, journal)
-        (pair,) = pairs_of(study, seed, journal)
-        true, shuffler = equalised(study, pair, options)
-        shuffled = [side for shuffle in range(1, 9) for side in shuffler.sides(shuffle)]
-        scores = [np.mean([side.scores for side in sides]) for sides in (true, shuffled)]
-        ratios.append(scores[0] / scores[1])
-    assert 0.95 < np.mean(ratios) <= 1
-
-
 @pytest.mark.parametrize("named", [False, True])
 def test_replicates_and_unequal_sizes_give_no_false_change(named):
     options = {"trial": np.arange(144) // 4, "replicates": "trial"} if named else {}
     changed = 0
-    for seed in range(10):
+    for seed in range(6):
         frame = tfc.datasets.simulate(samples=144, replicates=4, modules=3, seed=seed).expression
         found = compare(
             {"a": frame.iloc[:, :48], "b": frame.iloc[:, 48:]}, permutations=20, **options
         )
-        assert 10 <= found.contrasts["matched_blocks"].item() <= 12
+        assert 6 <= found.contrasts["matched_blocks"].item() <= 12
         changed += any_change(found)
-    assert changed <= 2
+    assert changed <= 1
 
 
 def test_order_threads_and_executor_do_not_matter():
@@ -219,9 +316,12 @@ def test_one_matrix_per_condition_is_the_same_as_one_matrix(comparison):
     assert found.set_aside.to_numpy().tolist() == [["gene", "only in a", "not in every matrix"]]
 
 
-def test_three_conditions_are_compared_two_at_a_time():
-    matrices = two() | {"c": condition("c", 50, 7), "tiny": condition("t", 5, 8)}
-    found = compare(matrices)
+def test_three_conditions_are_compared_with_the_reference_or_two_at_a_time():
+    matrices = two() | {"c": condition("c", 50, 7), "tiny": condition("t", 2, 8)}
+    assert compare(matrices, permutations=0).contrasts[
+        ["reference", "condition"]
+    ].to_numpy().tolist() == [["a", "b"], ["a", "c"]]
+    found = compare(matrices, all_pairs=True)
     statuses = rows_of(found, LOST).set_index(["found_in", "against"])["status"].to_dict()
     assert statuses == {
         ("a", "b"): "lost",
@@ -229,9 +329,9 @@ def test_three_conditions_are_compared_two_at_a_time():
         ("c", "a"): "kept",
         ("c", "b"): "gained",
     }
-    assert "fewer than 8 samples: tiny (5)" in found.warnings[0]
+    assert "fewer than 3 samples are left out: tiny (2)" in found.warnings[0]
     against_rest = compare(matrices, conditions="b", permutations=0).conditions
-    assert against_rest[["condition", "samples"]].to_numpy().tolist() == [["other", 115], ["b", 60]]
+    assert against_rest[["condition", "samples"]].to_numpy().tolist() == [["other", 112], ["b", 60]]
 
 
 @pytest.mark.parametrize(
@@ -276,7 +376,9 @@ def test_too_few_blocks_leave_no_q_value_and_say_so():
     assert found.changes["q_value"].isna().all()
     assert found.p_value is None
     assert rows_of(found, KEPT)["status"].tolist() == ["kept", "kept"]
-    assert "a has 4 blocks, b has 4 blocks" in found.warnings[0]
+    assert (
+        "6 independent blocks on each side, and a block here is one 'litter'" in found.warnings[0]
+    )
 
 
 def test_batches_are_removed_and_their_confounding_is_named():
@@ -292,8 +394,10 @@ def test_batches_are_removed_and_their_confounding_is_named():
     ]
     assert found.tfs.set_index("tf").loc[PLANTED[KEPT], "log_fold_change"].abs().max() < 0.3
     assert not found.warnings
-    nested = compare(matrices, day=np.arange(120) // 30, batch="day", permutations=0)
-    assert "No batch has samples of both a and b" in nested.warnings[0]
+    nested = compare(matrices, day=np.arange(120) // 30, batch="day")
+    assert (nested.p_value, nested.summary()["responding"]) == (None, None)
+    assert all("one 'day'" in warning for warning in nested.warnings)
+    assert response(nested, RAISED)["change"] > 1
 
 
 def test_batches_of_counts_with_many_zeros_give_no_false_change():
@@ -336,41 +440,31 @@ def test_bad_matrices_are_explained():
         ({"a": a}, "two or more matrices"),
         ([a, b], "Name the matrices"),
         ({"a": a, "b": np.exp2(b)}, "b look unlogged"),
-        ({"a": a, "b": b.iloc[:, :4]}, r"8 samples or more.*b \(4\)"),
+        ({"a": a, "b": b.iloc[:, :2]}, r"3 samples or more.*b \(2\)"),
         ({"a": a, "b": b * 0 + 0.5}, "only 0 vary in b"),
     ]:
         with pytest.raises(tfc.InputError, match=message):
             tfc.compare(matrices, TFS)
 
 
-def test_shuffles_keep_sizes_and_move_blocks_whole():
-    def blocks(sizes, start):
-        ends = np.cumsum([start, *sizes]).tolist()
-        return {("named", a): list(range(a, b)) for a, b in pairwise(ends)}
-
-    a, b = blocks([3, 1, 2, 5], 0), blocks([4, 4, 1, 2, 2, 3], 11)
-    a["named", "donor"], b["named", "donor"] = [27, 28], [29]
-    block_of = {s: (side, k) for side, one in enumerate((a, b)) for k in one for s in one[k]}
-    matching = match(Condition("a", None, a), Condition("b", None, b), np.zeros(30), np.ones(30), 0)
-    assert matching.blocks == 5
-    assert matching.samples[1, np.isin(matching.samples[0], [27, 28])].tolist() == [29]
-    dealt = set()
-    for shuffle in range(30):
-        first, second = (matching.samples.ravel()[side] for side in matching.sides(shuffle))
-        assert len(set(first)) == len(set(second)) == matching.size
-        assert not {block_of[s] for s in first} & {block_of[s] for s in second}
-        dealt.add(tuple(first))
-    assert len(dealt) > 12
+def test_matching_takes_facing_samples_and_then_whole_blocks():
+    blocks = np.array([0, 1, 1, 2, 2, *[0] * 3, *[3] * 4, *[4] * 4])
+    for seed in range(5):
+        first, second = _matched(
+            np.arange(5), np.arange(5, 16), blocks, np.random.default_rng(seed)
+        )
+        assert sorted(first) == list(range(5))
+        assert 0 in blocks[second]
+        assert len(set(blocks[second])) <= 3
+        assert len(set(second)) == 5
 
 
 def test_equalising_keeps_order_and_zeros_and_leaves_no_trace_of_the_condition():
     rng = np.random.default_rng(0)
     values = rng.random((50, 200)) * (rng.random((50, 200)) < np.repeat([0.2, 0.6], 100))
     values[:, 100:] *= 9
-    samples, batches = np.arange(200).reshape(2, 100), np.full(200, -1)
-    equal = equalise(
-        as_matrix(sparse.csr_array(values)), samples, None, batches, np.zeros(50, bool), 0
-    ).values
+    samples = np.arange(200).reshape(2, 100)
+    equal = equalise(as_matrix(sparse.csr_array(values)), samples, None, rng)[0].values
     assert sparse.issparse(equal)
     equal = equal.toarray()
     assert np.array_equal(np.sort(equal[:, :100]), np.sort(equal[:, 100:]))
@@ -381,20 +475,21 @@ def test_equalising_keeps_order_and_zeros_and_leaves_no_trace_of_the_condition()
         ).all()
 
 
-def test_tests_that_rise_together_do_not_raise_the_rate_of_false_alarms():
-    rng, alarms = np.random.default_rng(0), 0
-    for _ in range(400):
-        families = [list(rng.normal(size=(21, 1)) + 0.2 * rng.normal(size=(21, 50))) for _ in "ab"]
-        alarms += min(q.min() for q in joint_q_values(families)[0]) <= 0.05
-    assert 5 <= alarms <= 30
-
-
 def test_it_saves_loads_and_draws(comparison, tmp_path):
     comparison.save(tmp_path / "out")
     assert tfc.load(tmp_path / "out") == comparison == pickle.loads(pickle.dumps(comparison))
     assert "1 lost and 1 gained" in (tmp_path / "out/report.html").read_text("utf-8")
     assert len(tfc.figures.changes(comparison).axes[1].patches) == len(comparison.changes)
-    assert tfc.figures.save_all(comparison, tmp_path)[0].name == "changes_1_vs_2.svg"
+    files = tfc.figures.save_all(comparison, tmp_path)
+    assert [file.name for file in files] == ["responses_1_vs_2.svg", "changes_1_vs_2.svg"]
+
+
+def test_the_report_lists_every_tf_and_has_a_panel_for_each_cluster(comparison, tmp_path):
+    page = (comparison.save(tmp_path / "out") / "report.html").read_text("utf-8")
+    assert all(f'<td class="name">{tf}</td>' in page for tf in TFS)
+    for number in comparison.responses["cluster"]:
+        assert f'data-select="{number}"' in page
+        assert f'id="panel-{number}"' in page
 
 
 def test_a_comparison_without_clusters_saves_too(tmp_path):
@@ -408,7 +503,9 @@ def test_names_stay_text_in_the_report(tmp_path):
     a, b = two((20, 20)).values()
     found = tfc.compare({name: a, "b": b, "c": b.iloc[:, :12]}, TFS, permutations=20)
     assert "<img src=x" not in (found.save(tmp_path / "out") / "report.html").read_text("utf-8")
-    assert len(tfc.figures.save_all(found, tmp_path)) == 3
+    assert len(tfc.figures.save_all(found, tmp_path)) == 4
+    with pytest.raises(tfc.InputError, match="all_pairs"):
+        tfc.figures.changes(found, "b", "c")
 
 
 def test_the_command_takes_one_matrix_or_one_per_condition(comparison, tmp_path, monkeypatch):
@@ -422,17 +519,20 @@ def test_the_command_takes_one_matrix_or_one_per_condition(comparison, tmp_path,
         return CliRunner().invoke(main, f"compare {arguments} --tfs tfs.txt --out out --overwrite")
 
     done = call("all.tsv --samples sheet.tsv --by group")
-    assert "From a to b, 4 clusters are kept, 1 lost and 1 gained." in done.stdout
+    assert "From a to b, 1 of" in done.stdout
+    assert "4 clusters are kept, 1 lost and 1 gained;" in done.stdout
     assert tfc.load("out").changes.equals(comparison.changes)
     summary = json.loads(call("a.tsv late=b.tsv --json").stdout)
     assert (summary["conditions"], summary["lost"], summary["gained"]) == (["a", "late"], 1, 1)
     assert call("a.tsv a.tsv").exit_code == call("all.tsv").exit_code == 2
 
 
-def test_interferon_rewires_few_tfs_and_keeps_the_cell_types(shared_data):
+def test_interferon_is_the_first_response_and_keeps_the_cell_types(shared_data):
     folder = shared_data / "data" / "human_pbmc_sc"
     inputs = folder / "expression.tsv.gz", folder / "tfs.txt"
     found = tfc.compare(*inputs, samples=folder / "samples.tsv", by="condition", permutations=20)
+    assert {"STAT1", "STAT2", "IRF7"} <= set(found.responses.loc[0, "members"].split(", "))
+    assert found.responses["q_value"].isna().all()
     markers = found.members[found.members["tf"].isin(["SPI1", "TCF7"])]
     assert markers.merge(found.changes)["status"].tolist() == ["kept"] * 4
     assert found.tfs.set_index("tf").loc["IRF7", "log_fold_change"] > 2

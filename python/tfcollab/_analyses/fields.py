@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -11,9 +12,11 @@ import pandas as pd
 from .._base.matrix import Matrix
 from .._base.options import ClusterOptions
 from .._core import edge_flags
+from .._interpret.annotation import Annotation, annotate
 from .._method.clusters import Clustering
 from .._method.network import Network
 from .._method.top_genes import TopGenes
+from .._prepare import Prepared
 
 
 def network_fields(
@@ -29,6 +32,13 @@ def network_fields(
         "link_level": found.link_level,
         "labels": labels.set_axis(labels.index.astype(str).rename("gene")),
     }
+
+
+def annotation_of(data: Prepared, options: Mapping[str, Any]) -> Annotation | None:
+    """The gene sets that were given, or else those of the species or annotation."""
+    if options["gene_sets"] is not None:
+        return annotate(options["gene_sets"], data.labels, options["ontology"])
+    return annotate(data.gene_sets, data.labels) if data.gene_sets else None
 
 
 def cluster_tables(found: Clustering, labels: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:

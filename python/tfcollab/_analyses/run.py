@@ -17,7 +17,7 @@ from .._base.progress import progress_of
 from .._base.wording import count
 from .._interpret import associations, enrichment
 from .._interpret.activity import activity
-from .._interpret.annotation import Annotation, annotate
+from .._interpret.annotation import Annotation
 from .._interpret.binding import binding_inputs, read_binding
 from .._interpret.confounding import confounding_warnings, design_columns
 from .._interpret.depth import estimated_depth
@@ -31,7 +31,7 @@ from .._method.top_genes import TopGenes
 from .._prepare import Prepared, prepare, require_network
 from .._stats import assess, named_replicates, replicate_blocks, searches_for
 from .checksums import checksums
-from .fields import cluster_tables, network_fields, tf_table, with_columns
+from .fields import annotation_of, cluster_tables, network_fields, tf_table, with_columns
 from .result import Result
 
 QUICK_TO_COMPARE = 2_000
@@ -61,11 +61,7 @@ def run(expression: Any, tfs: Any = None, **options: Unpack[RunOptions]) -> Resu
     """
     data = prepare(expression, tfs, **only(PrepareOptions, options))
     require_network(data)
-    gene_sets, show = options["gene_sets"], options["progress"]
-    if gene_sets is None:
-        annotation = annotate(data.gene_sets, data.labels) if data.gene_sets else None
-    else:
-        annotation = annotate(gene_sets, data.labels, options["ontology"])
+    annotation, show = annotation_of(data, options), options["progress"]
     binding = read_binding(options, data.labels, data.tfs, bound := Journal())
     pipeline = Pipeline(data.matrix, data.tfs, options)
     column = options["replicates"]

@@ -170,8 +170,10 @@ class Conditions(TypedDict, total=False):
         Several(Level()),
         "Those to compare, the reference first. One alone is set against all other samples.", None,
         otherwise="all in rising order, after any with a name such as control")]
+    all_pairs: Has[bool, _conditions(
+        Flag(), "Compare each two conditions, and not only each with the reference.", False)]
     permutations: Has[int, _statistics(
-        _SHUFFLES, "Shuffles of the labels for q-values: 0 for no test, or at least 20.", 60)]
+        _SHUFFLES, "Shuffles of the labels for rewiring: 0 for no test, or at least 20.", 200)]
 
 
 class Seed(TypedDict, total=False):
@@ -204,4 +206,5 @@ class RunOptions(Annotating, Preparing, AutoMeasure, _AfterMeasure, Testing, Rep
                  Targets, Spreading): ...
 class EvaluateOptions(Preparing, Settings, Scoring, Linking, Clustering, Seed, Running,
                       Spreading): ...
-class CompareOptions(Preparing, Conditions, PipelineOptions, Replicates, Spreading): ...
+class CompareOptions(Annotating, Preparing, Conditions, AutoMeasure, _AfterMeasure, Replicates,
+                     Spreading): ...

@@ -11,12 +11,14 @@ from .._base.errors import InputError
 from .._base.options import CompareOptions
 from ._analysis import carry_out
 from ._flags import Command, chosen, flags_of, output_flags, tfs_flag
-from ._terminal import CLUSTERS_SHOWN, printable, show_table
+from ._terminal import printable, show_table
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from .._analyses.compare import Comparison
 
-NAMES_SHOWN, TFS_SHOWN = 6, 8
+NAMES_SHOWN, RESPONSES_SHOWN, REWIRED_SHOWN = 6, 10, 8
 
 
 @click.command(
@@ -29,7 +31,7 @@ NAMES_SHOWN, TFS_SHOWN = 6, 8
     ],
 )
 def compare(expression: tuple[str, ...], **given: Any) -> None:
-    """Find the TF clusters that are kept, lost or gained between conditions.
+    """Find the TF clusters that respond to a condition, or are rewired in it.
 
     EXPRESSION is one matrix, or one for each condition as FILE or NAME=FILE, the reference first.
 
@@ -64,33 +66,38 @@ def _show(comparison: Comparison) -> None:
     from .._base.wording import some
     from .._output.views import conditions
 
-    def abridged(names: str) -> str:
-        return some(names.split(", "), NAMES_SHOWN)
+    def show(rows: pd.DataFrame, formats: dict[str, str], legend: str) -> None:
+        """Of these columns, those that say something."""
+        if rows.empty:
+            return
+        for name in rows.filter(regex="^(members|partners)").columns:
+            rows = rows.assign(**{name: [some(one.split(", "), NAMES_SHOWN) for one in rows[name]]})
+        rows = rows.rename(columns={"log_fold_change": "log2 FC"})
+        filled = (rows.notna() & rows.ne("")).any()
+        show_table(rows, {name: spec for name, spec in formats.items() if filled[name]})
+        click.echo(legend)
 
-    click.secho(f"\n{printable(verdict(comparison))}", bold=True)
-    decided = comparison.ranked.query("status != 'undetermined'")
-    leading = conditions.leading(decided, CLUSTERS_SHOWN)
-    several = len(comparison.conditions) > 2
-    if len(leading):
-        table = leading.rename(
-            columns={"strength_against": "in other", "log_fold_change": "log2 FC"}
+    of_responses, of_wiring = map(printable, verdict(comparison))
+    pair = {"reference": "", "condition": ""} if len(comparison.contrasts) > 1 else {}
+    tested = {"q_value": ".2g", "log2 FC": "+.1f"}
+    click.secho(f"\n{of_responses}", bold=True)
+    if comparison.responses is not None:
+        show(
+            comparison.responses.head(RESPONSES_SHOWN),
+            {"cluster": "d", **pair, "change": "+.2f", **tested, "members": "", "name": ""},
+            "Change: in activity, as standard deviations. responses.tsv has every cluster.",
         )
-        table["members"] = table["members"].map(abridged)
-        formats = {"status": "", "found_in": "", "cluster": "d"} | (
-            {"against": ""} if several else {}
-        )
-        formats |= {"strength": ".0f", "in other": ".0f", "q_value": ".2g", "log2 FC": "+.1f"}
-        show_table(table, formats | {"members": ""})
-        click.echo("Strength: the top genes that two of its TFs share, at equal size and level.")
-    if more := len(comparison.changes) - len(leading):
-        undetermined = len(comparison.changes) - len(decided)
-        click.echo(f"{more:,} more in changes.tsv, of which {undetermined:,} are undetermined.")
-    rewired = comparison.tfs.query("status == 'rewired'").head(TFS_SHOWN)
-    if len(rewired):
-        lists = {name: rewired[name].map(abridged) for name in ("partners_lost", "partners_gained")}
-        formats = dict.fromkeys(["TF", *(["reference", "condition"] if several else [])], "")
-        formats |= {"q_value": ".2g"} | dict.fromkeys(lists, "")
-        show_table(rewired.assign(TF=rewired["name"], **lists), formats)
-    click.echo(
-        f"tfs.tsv has every TF. Silent in a condition: {comparison.summary()['silent_tfs']:,}."
+    click.secho(f"\n{of_wiring}", bold=True)
+    changed = conditions.with_sides(comparison.ranked.query("status in ('lost', 'gained')"))
+    show(
+        conditions.leading(changed, REWIRED_SHOWN),
+        {"status": "", **pair, "before": ".0f", "after": ".0f", **tested, "members": ""},
+        "Before, after: how far its TFs' top genes overlap. changes.tsv has every cluster.",
+    )
+    show(
+        comparison.tfs.query("status == 'rewired'")
+        .head(REWIRED_SHOWN)
+        .rename(columns={"name": "TF"}),
+        {"TF": "", **pair, "q_value": ".2g", "partners_lost": "", "partners_gained": ""},
+        "tfs.tsv has every TF.",
     )

@@ -14,7 +14,7 @@ Examples
 
 from ._cluster import activity, enrichment, heatmap, profiles
 from ._comparisons import cluster_bars, cumulative_indices, overlap
-from ._conditions import changes
+from ._conditions import changes, responses
 from ._genes import cluster, regulators
 from ._network import network, sccm
 from ._saving import save_all
@@ -31,6 +31,7 @@ __all__ = [
     "overlap",
     "profiles",
     "regulators",
+    "responses",
     "save_all",
     "sccm",
 ]

@@ -16,11 +16,12 @@ from .._analyses.saved import Saved
 from .._base.errors import InputError
 from .._output.saving.folder import drafted_in, flush
 from .._output.views.comparisons import drawn_settings
+from .._output.views.conditions import with_sides
 from .._output.views.expression import Expression
 from ._canvas import Figure
 from ._cluster import activity, column_of, enrichment, heatmap, profiles, title_of
 from ._comparisons import cluster_bars, cumulative_indices, overlap
-from ._conditions import changes
+from ._conditions import changes, responses
 from ._genes import asked, cluster, regulators
 from ._network import network, sccm
 
@@ -145,11 +146,17 @@ def _of_evaluation(evaluation: Evaluation, clusters: Sequence[int] | None) -> Pl
 def _of_comparison(comparison: Comparison, clusters: Sequence[int] | None) -> Plan:
     if clusters is not None:
         raise InputError("A comparison has no figures of single clusters. Leave out clusters.")
-    if comparison.changes.empty:
-        raise InputError("No condition has a cluster to draw.")
     # Conditions go by number, since their names need not suit a file.
-    numbered = enumerate(comparison.conditions["condition"], 1)
-    return {
-        f"changes_{i}_vs_{j}": partial(changes, comparison, a, b)
-        for (i, a), (j, b) in combinations(numbered, 2)
+    number = {name: at for at, name in enumerate(comparison.conditions["condition"], 1)}
+    planned: Plan = {
+        f"{draw.__name__}_{number[a]}_vs_{number[b]}": partial(draw, comparison, a, b)
+        for draw, rows in (
+            (responses, comparison.responses),
+            (changes, with_sides(comparison.changes)),
+        )
+        if rows is not None
+        for a, b in sorted(set(zip(rows["reference"], rows["condition"], strict=True)))
     }
+    if not planned:
+        raise InputError("There is no cluster to draw.")
+    return planned

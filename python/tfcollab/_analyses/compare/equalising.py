@@ -8,123 +8,104 @@ still have less counting noise, and so higher scores.
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from ..._base.chunks import Floats, Rows, dense_rows, row_blocks
 from ..._base.matrix import Matrix, id_order
+from ..._prepare import Prepared
 from .levels import least_differing
 
 MOST_READS = 2.0**53
-GENES_CHECKED, MOST_TOO_STEADY = 200, 0.1
+GENES_CHECKED, MOST_TOO_STEADY, NEARLY_TOTALS = 200, 0.1, 0.02
 OUTLYING = 10
 """Times the geometric mean of count + 1."""
 
 
-def holds_counts(matrix: Matrix, factors: Floats) -> bool:
-    """Whether the values were counts before they were scaled and logged.
+class Reads(NamedTuple):
+    """For logged counts: what each sample was divided by, and whether that was its total."""
+
+    factors: Floats
+    are_totals: bool
+
+
+def reads_of(data: Prepared) -> Reads | None:
+    """None unless the values were counts before they were scaled and logged.
 
     Counts vary by at least their mean. Values that were merely rounded may not, and thinning would
     then give one condition a noise that the other lacks.
     """
+    if data.size_factors is None or data.depth is None:
+        return None
+    matrix, factors = data.matrix, np.asarray(data.size_factors, np.float64)
     rows = id_order(matrix.genes)[:: max(len(matrix.genes) // GENES_CHECKED, 1)]
     counts = (np.exp2(dense_rows(matrix.values, rows)) - 1) * factors
     if not np.allclose(counts, counts.round(), rtol=1e-9, atol=1e-6):
-        return False
+        return None
     # Two standard errors below the variance of Poisson noise alone.
     least = counts.mean(axis=1) * (1 - 2 * np.sqrt(2 / len(factors)))
-    return bool(np.mean(counts.var(axis=1, ddof=1) < least) <= MOST_TOO_STEADY)
+    if np.mean(counts.var(axis=1, ddof=1) < least) > MOST_TOO_STEADY:
+        return None
+    return Reads(factors, np.log(data.depth / factors).std() <= NEARLY_TOTALS)
 
 
-class Reads(NamedTuple):
-    """For logged counts: what each sample was divided by, and how deep it is taken to be."""
+def _depth(matrix: Matrix, sides: Rows, reads: Reads) -> Floats:
+    """Totals follow a raised programme, and would weaken it: a gene counts at its lower level."""
+    kept, total = np.ones((2, *sides.shape))
+    for rows in _by_blocks(matrix, sides) if reads.are_totals else ():
+        amounts = np.exp2(rows) - 1
+        kept += (amounts * _shares(amounts)).sum(axis=0)
+        total += amounts.sum(axis=0)
+    return np.asarray(reads.factors[sides] * kept / total)
 
-    factors: Floats
-    depth: Floats
+
+def _by_blocks(matrix: Matrix, sides: Rows) -> Iterator[Floats]:
+    """Some genes at a time, by side and sample."""
+    values, genes = matrix.values[:, sides.ravel()], np.arange(len(matrix.genes))
+    for block in row_blocks(*values.shape):
+        yield dense_rows(values, genes[block]).reshape(-1, *sides.shape)
+
+
+def _shares(amounts: Floats) -> Floats:
+    """What brings each gene, on each side, down to the lower of its two means."""
+    level = amounts.mean(axis=2, keepdims=True)
+    return np.asarray(level.min(axis=1, keepdims=True) / level.clip(1e-12))
 
 
 def equalise(
-    matrix: Matrix,
-    samples: Rows,
-    reads: Reads | None,
-    batches: Rows,
-    muted: NDArray[np.bool_],
-    seed: int,
-) -> Matrix:
-    """The two rows of ``samples`` side by side, with each gene's values the same in both.
+    matrix: Matrix, sides: Rows, reads: Reads | None, random: np.random.Generator
+) -> tuple[Matrix, Rows]:
+    """The two rows of samples in ``sides`` as one matrix, with each gene's values the same in both.
 
-    If the samples have ``batches``, this holds within each, and its mean is 0. Removed beforehand,
-    means would split a gene's zeros one way in one condition, and another way in the other.
-    ``muted`` genes become flat.
+    Samples of like depth face each other, so it comes with the sides in their new order.
     """
-    random, values = np.random.default_rng([seed, 2]), matrix.values
-    is_dense = isinstance(values, np.ndarray)
+    from scipy.sparse import csr_array, vstack
 
-    def blocks(chosen: Rows) -> Iterator[tuple[slice, Floats]]:
-        own: Any = values if is_dense else values[:, chosen.ravel()]
-        for block in row_blocks(len(muted), chosen.size):
-            rows = own[block].take(chosen.ravel(), axis=1) if is_dense else own[block].toarray()
-            rows = np.ascontiguousarray(rows).reshape(-1, *chosen.shape)
-            if reads is not None:
-                rows = _thinned(rows, reads.factors[chosen], reads.depth[chosen], random)
-            rows = _same_values(rows)
-            rows[muted[block]] = 0
-            yield block, rows
-
-    has_batches = batches.max() >= 0
-    if is_dense or has_batches:
-        equal: Any = np.empty((len(muted), *samples.shape))
-        strata = strata_of(samples, batches)
-        for stratum in np.unique(strata):
-            at = np.flatnonzero(strata == stratum) if has_batches else slice(None)
-            for block, rows in blocks(samples[:, at]):
-                equal[block, :, at] = (
-                    rows - rows.mean(axis=(1, 2), keepdims=True) if has_batches else rows
-                )
-        equal = equal.reshape(len(muted), -1)
-    else:
-        from scipy.sparse import csr_array, vstack
-
-        parts = [csr_array(rows.reshape(len(rows), -1)) for _, rows in blocks(samples)]
-        equal = csr_array(vstack(parts, format="csr"))
-    return Matrix(equal, matrix.genes, pd.RangeIndex(samples.size))
-
-
-def strata_of(samples: Rows, batches: Rows) -> Rows:
-    """A label for each two facing samples, shared by those of the same batches; -1 without any."""
-    if batches.max() < 0:
-        return np.full(samples.shape[1], -1)
-    return np.unique(batches[samples], axis=1, return_inverse=True)[1].ravel()
+    blocks = _by_blocks(matrix, sides)
+    if reads is not None:
+        depth = _depth(matrix, sides, reads)
+        order = depth.round(9).argsort(kind="stable")
+        sides, depth = np.take_along_axis(sides, order, 1), np.take_along_axis(depth, order, 1)
+        factors = reads.factors[sides]
+        blocks = (_thinned(rows, factors, depth, random) for rows in _by_blocks(matrix, sides))
+    parts = (_same_values(rows).reshape(len(rows), -1) for rows in blocks)
+    if isinstance(matrix.values, np.ndarray):
+        return Matrix(np.vstack(list(parts)), matrix.genes, pd.RangeIndex(sides.size)), sides
+    equal = csr_array(vstack(list(map(csr_array, parts)), format="csr"))
+    return Matrix(equal, matrix.genes, pd.RangeIndex(sides.size)), sides
 
 
 def _thinned(rows: Floats, factors: Floats, depth: Floats, random: np.random.Generator) -> Floats:
     """Drop reads at random, until facing samples have one depth and each gene one level."""
-    genes, _, size = rows.shape
-    cells = np.flatnonzero(rows > 0)
-    # Each gene has two halves, one for each condition.
-    half = np.arange(2 * genes).repeat(np.diff(cells.searchsorted(size * np.arange(2 * genes + 1))))
-    column = cells - half // 2 * (2 * size)
-    common = np.tile(depth.min(axis=0), 2)[column]
-    counts = np.minimum((np.exp2(rows.take(cells)) - 1) * factors.take(column), MOST_READS).round()
-
-    def means(values: Floats) -> Floats:
-        return np.asarray(np.bincount(half, values, 2 * genes) / size)
-
-    def keep(shares: Floats) -> None:
-        some = np.flatnonzero(shares < 1)
-        counts[some] = random.binomial(counts[some].astype(np.int64), shares[some])
-
-    keep(common / depth.take(column))
+    counts, common = np.minimum((np.exp2(rows) - 1) * factors, MOST_READS), depth.min(axis=0)
+    counts = random.binomial(counts.round().astype(np.int64), common / depth)
     # Capped, a few extreme samples cannot cost all the others their reads.
-    cap = OUTLYING * np.exp(means(np.log1p(counts)))
-    level = means(np.minimum(counts, cap[half]))
-    lower = level.reshape(genes, 2).min(axis=1).repeat(2)
-    keep((lower / np.where(level > 0, level, 1))[half])
-    rows.put(cells, np.log2(counts / common + 1))
-    return rows
+    cap = OUTLYING * np.exp(np.log1p(counts).mean(axis=2, keepdims=True))
+    return np.asarray(
+        np.log2(random.binomial(counts, _shares(np.minimum(counts, cap))) / common + 1)
+    )
 
 
 def _same_values(rows: Floats) -> Floats:

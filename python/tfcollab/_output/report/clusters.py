@@ -44,7 +44,7 @@ OVERVIEW = [
     Column("explained_by", "Explained by", help="The column that explains most of its activity"),
     Column("highest", "Most active in", help="Of the columns that it follows, the coarsest"),
 ]
-_TERMS = [
+TERMS = [
     Column("name", "Term", css="name wide"),
     ID,
     Column("overlap", "Genes", "d", "How many of the cluster's genes have the term"),
@@ -122,7 +122,7 @@ class _Details:
                 terms = terms.assign(key=[f"term={term}" for term in terms["term"].tolist()])
             for of, words in SOURCES.items():
                 title = f"What the {words} are known for"
-                add(title, terms[terms["of"] == of], _TERMS, "No term stands out.")
+                add(title, terms[terms["of"] == of], TERMS, "No term stands out.")
         if (tests := result.associations) is not None and len(tests):
             outcome = np.where(tests["technical"], "yes: confounded", "yes")
             otherwise = np.where(tests["q_value"] <= SIGNIFICANT, "only weakly", "no")

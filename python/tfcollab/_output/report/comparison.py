@@ -10,120 +10,86 @@ from markupsafe import Markup
 
 from ..._analyses.compare.comparison import verdict
 from ..._base.fdr import SIGNIFICANT
-from ..._base.wording import some
 from ..views import colours, conditions
 from ..views.conditions import STATUS_COLOURS
 from ..views.terms import shortened
-from .charts import LEGEND, Spec
+from .charts import LEGEND, MOST_POINTS, Spec
+from .clusters import Q_VALUE
 from .methods import methods
-from .parts import Column, Section, card, chart, grid, literal, note, page, panels, table, tag
+from .parts import Column, Section, card, chart, grid, literal, note, page, row_finder, table, tag
+from .responses import LEVEL, abridged, pair_columns, response_sections
 from .result import preparation, title_of
 
 if TYPE_CHECKING:
     from ..._analyses.compare import Comparison
 
-NAMES_SHOWN = 10
-_Q = Column("q_value", "q", ".2g", "The false discovery rate of calling this a change")
-_LEVEL = Column("log_fold_change", "log2 FC", "+.2f", "The change in expression level")
-
 
 def comparison_page(comparison: Comparison) -> str:
-    found, ranked = comparison.summary(), comparison.ranked
-    pairs = comparison.contrasts[["reference", "condition"]].to_numpy().tolist()
-    contents = [_contrast(comparison, ranked, *pair) for pair in pairs]
-    if len(pairs) == 1:
-        sections = [Section(title, blocks) for title, blocks in contents[0].items()]
-    else:
-        chosen = {
-            key: (f"From {a} to {b}", tag("div", *_headed(parts)))
-            for key, ((a, b), parts) in enumerate(zip(pairs, contents, strict=True))
-        }
-        sections = [Section("Two at a time", [panels("Conditions", chosen)])]
+    found, tfs, pair = comparison.summary(), comparison.tfs, pair_columns(comparison)
+    rewiring = {
+        "Clusters of each condition": _clusters(conditions.with_sides(comparison.ranked), pair),
+        "Rewired TFs": _rewired(tfs[tfs["status"] == "rewired"], pair),
+        "Silent TFs": _silent(tfs[tfs["status"] == "silent"], pair),
+        "Overlap": _overlap(comparison.overlaps, comparison.members, pair),
+    }
+    blocks = [one for title, own in rewiring.items() if own for one in (tag("h3", title), *own)]
     checks = grid(*preparation(comparison.steps, comparison.set_aside))
+    changes = {status: found[status] for status in ("kept", "lost", "gained")}
+    changes["rewired TFs"] = found["rewired_tfs"]
     return page(
         title=title_of("Conditions compared", comparison),
-        verdict=verdict(comparison),
-        explanation="Any two sets of samples give different clusters, so only a significant "
-        f"difference (q ≤ {SIGNIFICANT}) is called lost or gained. A cluster that is strong in "
-        "both is kept. Of the undetermined ones, the data says neither.",
-        facts={
-            **{status: found[status] for status in STATUS_COLOURS},
-            "rewired TFs": found["rewired_tfs"],
-            "silent TFs": found["silent_tfs"],
-        },
+        verdict="\n".join(verdict(comparison)),
+        explanation="A cluster is a group of TFs that are co-expressed with the same genes. It "
+        "responds if it is more or less active in a condition, and is rewired if its TFs go "
+        f"together in one condition only. Both are called at q\u00a0≤\u00a0{SIGNIFICANT}.",
+        facts={"responding": found["responding"]}
+        | ({} if comparison.p_value is None else changes)
+        | {"silent TFs": found["silent_tfs"]},
         warnings=comparison.warnings,
         sections=[
-            *sections,
+            *response_sections(comparison),
+            *[Section("Rewiring", [row_finder("Find a TF"), *blocks])] * bool(blocks),
             Section("Data checks", [*_conditions(comparison), checks]),
             Section("Methods", methods(comparison)),
         ],
         version=comparison.package_version,
-        doubtful=comparison.p_value is None,
+        doubtful=comparison.p_value is None and found["responding"] is None,
     )
 
 
-def _headed(parts: dict[str, list[Markup]]) -> list[Markup]:
-    return [block for title, blocks in parts.items() for block in (tag("h3", title), *blocks)]
-
-
-def _contrast(
-    comparison: Comparison, ranked: pd.DataFrame, a: str, b: str
-) -> dict[str, list[Markup]]:
-    def of_pair(rows: pd.DataFrame) -> pd.DataFrame:
-        return rows[(rows["reference"] == a) & (rows["condition"] == b)]
-
-    tfs, changes = of_pair(comparison.tfs), conditions.between(ranked, a, b)
-    return {
-        "Clusters": _clusters(changes, a, b),
-        "Rewired TFs": _rewired(tfs[tfs["status"] == "rewired"]),
-        "Silent TFs": _silent(tfs[tfs["status"] == "silent"]),
-        "Overlap": _overlap(of_pair(comparison.overlaps), comparison.members, a, b),
-    }
-
-
-def _abridged(names: pd.Series[str]) -> pd.Series[str]:
-    return names.map(lambda listed: some(listed.split(", "), NAMES_SHOWN))
-
-
-def _clusters(changes: pd.DataFrame, a: str, b: str) -> list[Markup]:
+def _clusters(changes: pd.DataFrame, pair: list[Column]) -> list[Markup]:
     if changes.empty:
-        return [tag("p", "Neither condition has a cluster.")]
-    rows = changes.assign(members=_abridged(changes["members"]))
-    first, second = shortened(a, 20), shortened(b, 20)
-    shared = "How many top genes two of its TFs share, at equal sample size and level"
+        return []
+    first, second = (
+        shortened(changes[end].iloc[0], 20) if changes[end].nunique() == 1 else f"the {end}"
+        for end in ("reference", "condition")
+    )
+    shared = "How far the top genes of two of its TFs overlap, at equal sample size and level"
     columns = [
         Column("status", "Status", css="name"),
+        *pair,
         Column("found_in", "Found in"),
-        Column("cluster", "Cluster", "d"),
+        Column("cluster", "No.", "d", "Its number among the clusters of that condition"),
         Column("before", f"In {first}", ".0f", shared),
         Column("after", f"In {second}", ".0f", shared),
-        _Q,
-        _LEVEL,
+        Q_VALUE,
+        LEVEL,
         Column("silent_tfs", "Silent", ".0f", "Its TFs that are silent in either condition"),
         Column("members", "Members"),
     ]
-    rows = rows.assign(
-        silent_tfs=rows["silent_tfs"].where(rows["silent_tfs"] > 0),
-        difference=rows["after"] - rows["before"],
+    rows = changes.assign(
+        silent_tfs=changes["silent_tfs"].where(changes["silent_tfs"] > 0),
     )
-    titles = (f"Strength in {literal(first)}", f"Strength in {literal(second)}")
-    reach = 1.06 * max(rows["before"].max(), rows["after"].max(), 1)
-    wiring = _scatter(rows, ("before", "after"), titles, (0, 0, reach, reach))
-    titles = (f"log2 fold change, {literal(second)} over {literal(first)}", "Change in strength")
-    wide = 1.1 * max(rows["log_fold_change"].abs().max(), 1)
-    level = _scatter(rows, ("log_fold_change", "difference"), titles, (-wide, 0, wide, 0))
     about = (
-        "Strength is how many top genes two TFs of a cluster share. A cluster looks stronger where "
-        "it was found, which the test allows for. A group that is found in both has two rows."
+        "Each condition was also clustered on its own, with numbers of its own. Strength is how "
+        "far the top genes of a cluster's TFs overlap. A cluster that is strong in both conditions "
+        "is kept. Any two sets of samples give different clusters, so most are undetermined."
     )
-    charts = grid(card("Wiring", wiring), card("Wiring against level", level))
-    return [note(about), charts, table(rows, columns)]
+    return [note(about), _scatter(rows.head(MOST_POINTS), first, second), table(rows, columns)]
 
 
-def _scatter(
-    rows: pd.DataFrame, axes: tuple[str, str], titles: tuple[str, str], even: tuple[float, ...]
-) -> Markup:
-    """One point for each cluster, and a dotted line, ``even``, where the wiring is the same."""
+def _scatter(rows: pd.DataFrame, first: str, second: str) -> Markup:
+    """One point for each cluster, and a dotted line where the wiring is the same."""
     traces: list[Spec] = []
     for status, colour in reversed(STATUS_COLOURS.items()):
         own = rows[rows["status"] == status]
@@ -133,56 +99,58 @@ def _scatter(
             for name, number, members in named
         ]
         sizes = np.minimum(4 + 1.8 * np.sqrt(own["size"].to_numpy(float)), 20)
-        points = {"x": own[axes[0]].to_numpy(), "y": own[axes[1]].to_numpy(), "name": status}
+        points = {"x": own["before"].to_numpy(), "y": own["after"].to_numpy(), "name": status}
         look = {"mode": "markers", "marker": {"color": colour, "size": sizes, "opacity": 0.75}}
         traces += [points | look | {"hovertext": hints, "hoverinfo": "text"}] * bool(len(own))
+    reach = 1.06 * max(rows["before"].max(), rows["after"].max(), 1)
     dotted = {"type": "line", "line": {"color": colours.INK, "width": 1, "dash": "dot"}}
     layout = {
         "height": 380,
-        "xaxis": {"title": {"text": titles[0]}},
-        "yaxis": {"title": {"text": titles[1]}},
-        "shapes": [dotted | dict(zip(("x0", "y0", "x1", "y1"), even, strict=True))],
+        "xaxis": {"title": {"text": f"Strength in {literal(first)}"}},
+        "yaxis": {"title": {"text": f"Strength in {literal(second)}"}},
+        "shapes": [dotted | {"x0": 0, "y0": 0, "x1": reach, "y1": reach}],
         "showlegend": True,
         "legend": LEGEND["legend"] | {"traceorder": "reversed", "itemsizing": "constant"},
     }
     return chart(traces, layout)
 
 
-def _rewired(tfs: pd.DataFrame) -> list[Markup]:
+def _rewired(tfs: pd.DataFrame, pair: list[Column]) -> list[Markup]:
     if tfs.empty:
-        return [tag("p", "No TF is shown to change partners.")]
-    lists = {name: _abridged(tfs[name]) for name in ("partners_lost", "partners_gained")}
-    columns = [Column("name", "TF", css="name"), _Q, _LEVEL]
+        return []
+    lists = {name: abridged(tfs[name]) for name in ("partners_lost", "partners_gained")}
+    columns = [Column("name", "TF", css="name"), *pair, Q_VALUE, LEVEL]
     columns += [Column(name, name.replace("_", " ").capitalize()) for name in lists]
-    about = "The test is of the TF as a whole. partners.tsv has each link with its weights."
+    about = "These go with other genes in one condition. partners.tsv has their links' weights."
     return [note(about), table(tfs.assign(**lists), columns)]
 
 
-def _silent(tfs: pd.DataFrame) -> list[Markup]:
+def _silent(tfs: pd.DataFrame, pair: list[Column]) -> list[Markup]:
     if tfs.empty:
-        return [tag("p", "Every TF varies in both conditions.")]
-    columns = [Column("name", "TF", css="name"), Column("silent_in", "Silent in"), _LEVEL]
+        return []
+    columns = [Column("name", "TF", css="name"), *pair, Column("silent_in", "Silent in"), LEVEL]
     about = "These are hardly expressed, or hardly vary, so their wiring cannot be compared."
     ordered = tfs.sort_values("log_fold_change", key=lambda fold: -fold.abs(), kind="stable")
     return [note(about), table(ordered, columns)]
 
 
-def _overlap(overlaps: pd.DataFrame, members: pd.DataFrame, a: str, b: str) -> list[Markup]:
+def _overlap(overlaps: pd.DataFrame, members: pd.DataFrame, pair: list[Column]) -> list[Markup]:
     rows = overlaps[overlaps["shared"] > 1]
     if rows.empty:
-        return [tag("p", "No two TFs are clustered together in both conditions.")]
-    ends = ["reference_cluster", "condition_cluster"]
+        return []
     first, second = (
-        members[members["found_in"] == name].rename(columns={"cluster": end})
-        for name, end in zip((a, b), ends, strict=True)
+        members.rename(columns={"found_in": end, "cluster": f"{end}_cluster"})
+        for end in ("reference", "condition")
     )
-    names = first.merge(second, on=["tf", "name"]).groupby(ends)["name"].agg(", ".join)
-    rows = rows.join(_abridged(names), on=ends).sort_values(
-        "shared", ascending=False, kind="stable"
-    )
+    ends = ["reference", "reference_cluster", "condition", "condition_cluster"]
+    both = rows.merge(first, on=ends[:2]).merge(second, on=[*ends[2:], "tf", "name"])
+    rows = rows.join(abridged(both.groupby(ends)["name"].agg(", ".join)), on=ends)
+    rows = rows.sort_values("shared", ascending=False, kind="stable")
+    a, b = ("reference", "condition") if pair else rows.iloc[0][["reference", "condition"]]
     columns = [
-        Column(ends[0], f"Cluster in {shortened(a, 20)}", "d"),
-        Column(ends[1], f"Cluster in {shortened(b, 20)}", "d"),
+        *pair,
+        Column(ends[1], f"No. in {shortened(a, 20)}", "d"),
+        Column(ends[3], f"No. in {shortened(b, 20)}", "d"),
         Column("shared", "TFs in both", ",d"),
         Column("jaccard", "Jaccard", ".2f", "The TFs in both, over those in either"),
         Column("relation", "Relation"),
@@ -204,7 +172,7 @@ def _conditions(comparison: Comparison) -> list[Markup]:
     ]
     return [
         grid(
-            card("Where clusters were found", table(comparison.conditions, each)),
-            card("What strength was measured on, per side", table(comparison.contrasts, matched)),
+            card("Conditions", table(comparison.conditions, each)),
+            card("What wiring was compared on, per side", table(comparison.contrasts, matched)),
         )
     ]

@@ -14,28 +14,39 @@ if TYPE_CHECKING:
     from ..._analyses.compare import Comparison
 
 STATUS_COLOURS = {"lost": VERMILION, "gained": GREEN, "kept": BLUE, "undetermined": GREY}
+RESPONSE_COLOURS = {"up": VERMILION, "down": BLUE, "undetermined": GREY}
 
 
 def find_pair(comparison: Comparison, a: str | None, b: str | None) -> tuple[str, str]:
-    """The two conditions with the reference first; by default the first two."""
+    """The first two conditions that were compared and include these, with the reference first."""
     names = comparison.conditions["condition"].tolist()
     wanted = {str(name) for name in (a, b) if name is not None}
     if not wanted <= set(names) or (a is not None and a == b):
         raise InputError(f"Name two different conditions out of {some(names, 20)}.")
-    chosen = sorted(names, key=lambda name: name not in wanted)[:2]
-    first, second = sorted(chosen, key=names.index)
-    return first, second
+    for first, second in comparison.contrasts[["reference", "condition"]].to_numpy().tolist():
+        if wanted <= {first, second}:
+            return first, second
+    raise InputError(f"{a} and {b} were not compared with each other. Use the option all_pairs.")
 
 
-def between(ranked: pd.DataFrame, reference: str, condition: str) -> pd.DataFrame:
-    """The ranked changes of two conditions, with the strength ``before`` and ``after``."""
-    both = [reference, condition]
-    rows = ranked[ranked["found_in"].isin(both) & ranked["against"].isin(both)]
-    at_home = rows["found_in"] == reference
-    return rows.assign(
-        before=rows["strength"].where(at_home, rows["strength_against"]),
-        after=rows["strength_against"].where(at_home, rows["strength"]),
+def labelled(responses: pd.DataFrame, tfs: int) -> list[str]:
+    """Each row's cluster, by its number and first TFs."""
+    rows = zip(responses["cluster"], responses["members"], strict=True)
+    return [f"{number}: {', '.join(members.split(', ')[:tfs])}" for number, members in rows]
+
+
+def with_sides(ranked: pd.DataFrame) -> pd.DataFrame:
+    """The changes, with their other ``condition`` and their strength ``before`` and ``after``."""
+    at_home = ranked["found_in"] == ranked["reference"]
+    return ranked.assign(
+        condition=ranked["against"].where(at_home, ranked["found_in"]),
+        before=ranked["strength"].where(at_home, ranked["strength_against"]),
+        after=ranked["strength_against"].where(at_home, ranked["strength"]),
     )
+
+
+def between(rows: pd.DataFrame, reference: str, condition: str) -> pd.DataFrame:
+    return rows[(rows["reference"] == reference) & (rows["condition"] == condition)]
 
 
 def leading(rows: pd.DataFrame, most: int) -> pd.DataFrame:
