@@ -32,6 +32,7 @@ nav:
       - Plants: plants.md
       - Human bulk RNA-seq: human.md
       - Single cells: cells.md
+      - Evidence of binding: binding.md
       - Read the results: interpretation.md
       - Report and figures: report.md
       - Compare conditions: compare.md

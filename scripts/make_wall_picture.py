@@ -1,6 +1,6 @@
 """Draws the README's picture: the TFs of the secondary cell wall, in the Arabidopsis compendium.
 
-Usage: python scripts/make_wall_picture.py FOLDER, where FOLDER is as in docs/validation.md.
+Usage: python scripts/make_wall_picture.py FOLDER, where FOLDER is as in benches/validate.py.
 """
 
 import sys

@@ -111,20 +111,20 @@ def files(tmp_path_factory):
     return folder
 
 
-def write_human_counts():
+def human_symbols():
     genes = _species.read_pack("human").drop_duplicates("symbol")
     is_tf = genes["terms"].str.contains(TF_ACTIVITY)
-    counts, *_ = simulated(list(genes["symbol"][is_tf]), list(genes["symbol"][~is_tf]))
-    counts.to_csv("counts.tsv", sep="\t")
+    return list(genes["symbol"][is_tf]), list(genes["symbol"][~is_tf])
 
 
-def write_single_cells():
-    data = tfc.datasets.simulate(genes=1100, samples=800, zeros=0.8)
-    cells, rng = anndata.AnnData(data.expression.T.astype("float32")), np.random.default_rng(0)
+def write_human_cells():
+    counts = tfc.datasets.simulate(genes=1100, tfs=60, samples=800, zeros=0.8).expression
+    tfs, genes = human_symbols()
+    counts = counts.set_axis([*tfs[:60], *genes[:1040]])
+    cells, rng = anndata.AnnData(counts.T.astype("float32")), np.random.default_rng(0)
     cells.obs["cell_type"] = pd.Categorical(rng.choice(["B", "T"], cells.n_obs))
     cells.obsm["X_umap"] = rng.random((cells.n_obs, 2))
     cells.write_h5ad("cells.h5ad")
-    write_rows(Path("tfs.txt"), [[tf] for tf in data.tfs])
 
 
 @pytest.fixture
@@ -155,11 +155,11 @@ def test_the_code_of_each_page_runs(page, files, tmp_path, monkeypatch, request)
     monkeypatch.setenv("TFCOLLAB_CACHE", "cache")
     monkeypatch.setattr("pooch.retrieve", lambda url, *_, **__: pytest.fail(f"Asked for {url}"))
     if "counts.tsv --species human" in text:
-        write_human_counts()
+        simulated(*human_symbols())[0].to_csv("counts.tsv", sep="\t")
     if "import scanpy" in text:
-        write_single_cells()
+        write_human_cells()
         monkeypatch.setattr("matplotlib.pyplot.show", lambda: None)
-        warnings.simplefilter("ignore")  # scanpy's and decoupler's own.
+        warnings.simplefilter("ignore")  # scanpy's own.
     names = {}
     if re.search(r"tfcollab \w+ results", text) and "--out results" not in text:
         names["result"] = tfc.run("counts.tsv", species="arabidopsis", samples="samples.tsv")

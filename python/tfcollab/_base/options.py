@@ -126,13 +126,13 @@ class Clustering(TypedDict, total=False):
     edge_level: Has[float | None, _clusters(
         Number(), "That weight, as standard deviations above the mean weight.")]
     weight_share: Has[float, _clusters(
-        Number(), "The part of cohesion, and of msga's choices, that is weight and not density.")]
+        Number(), "The part of cohesion, from 0 to 1, that is weight and not density.")]
     link_levels: Has[tuple[float, float, float], _clusters(
         Several(Number(), 3), "triple_link: its levels, in standard deviations above the mean.")]
     anchored: Has[bool, _clusters(
         Flag(), "triple_link: a weak link to an early member keeps a TF out.")]
     inflation: Has[float, _clusters(
-        Number(), "mcl: higher values give smaller clusters.")]
+        Number(), "mcl: from 1.1 to 10; higher values give smaller clusters.")]
 
 
 class Replicates(TypedDict, total=False):

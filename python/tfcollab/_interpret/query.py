@@ -161,6 +161,12 @@ class Asker:
         rows = self.set_rows["row"].to_numpy()[start : start + sizes[at]].astype(np.intp)
         name = f"{terms[at]} ({about})" if about else terms[at]
         said = f"The gene set {name} has {len(rows):,} of the genes analysed."
+        # "secondary cell wall" is a tiny set of its own, and seldom the one that was meant.
+        larger = [other for other in self._containing(text) if sizes[other] > sizes[at]]
+        if larger:
+            largest = sorted(larger, key=lambda other: -sizes[other])[:SUGGESTED]
+            names = term_names(self.sets.iloc[largest]).unique()
+            said += f" Larger sets with these words: {', '.join(map(repr, names))}."
         return Query(np.sort(rows), said, name=term_names(self.sets.iloc[[at]]).iloc[0])
 
 

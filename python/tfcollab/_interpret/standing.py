@@ -56,11 +56,11 @@ def standing(clusters: pd.DataFrame) -> NDArray[np.object_]:
 
 
 def explanations(clusters: pd.DataFrame) -> list[str]:
-    """Such as "tissue (82%)", or empty text where nothing is known of the samples."""
+    """Such as "tissue (82%)", or empty text where no column explains enough to be named."""
     if "explained_by" not in clusters:
         return [""] * len(clusters)
     pairs = zip(clusters["explained_by"], clusters["explained"], strict=True)
-    return [column and f"{column} ({share:.0%})" for column, share in pairs]
+    return [f"{column} ({share:.0%})" if share >= LEAST_NAMED else "" for column, share in pairs]
 
 
 def stabilities(clusters: pd.DataFrame) -> list[str]:
