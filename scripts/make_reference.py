@@ -13,14 +13,17 @@ from tfcollab.cli import main
 
 PAGE = Path(__file__).parents[1] / "docs" / "reference.md"
 INTRO = """\
-<!-- Written by scripts/make_reference.py. Edit the code that it reads, and run it. -->
+<!-- Written by scripts/make_reference.py -->
 # Reference
 
-`tfcollab run --help` and `help(tfc.run)` say more, and `cargo doc --open` shows the Rust API. `--version` and `-h` print and exit."""
+`tfcollab run --help` and `help(tfc.run)` say more, and `cargo doc --open` shows the Rust API.
+`--version` and `--help` (`-h`) print and exit."""
 ABOUT_OPTIONS = """\
-In Python, `--min-size 4` is `min_size=4`, `--no-scaled` is `scaled=False`, and `--scheduler` is `executor`. Defaults are in brackets."""
+In Python, `--min-size 4` is `min_size=4`, `--no-scaled` is `scaled=False`, and `--scheduler` is
+`executor`. Defaults are in brackets. An option for other commands than its group's names them."""
 ABOUT_PYTHON = """\
-With `import tfcollab as tfc`. `__version__` is the version, and `tfcollab.io.perl` handles [TF-Cluster's files](from-tf-cluster.md)."""
+With `import tfcollab as tfc`. `__version__` is the version, and `tfcollab.io.perl` handles
+[TF-Cluster's files](from-tf-cluster.md)."""
 
 DECLARED = [
     (name, option)
@@ -53,10 +56,11 @@ def topics():
             if isinstance(flag, click.Option):
                 takers[flag.heading][entry(flag)].append(command.name)
     for heading, entries in takers.items():
-        usual = Counter(map(tuple, entries.values())).most_common(1)[0][0]
-        yield f"### {heading}\n\nFor {names(usual)}, unless others are named."
+        counts = Counter(map(tuple, entries.values()))
+        usual = max(counts, key=lambda taken: counts[taken] * len(taken))
+        yield f"### {heading}\n\nFor {names(usual)}."
         yield "\n".join(
-            f"- {text}" + ("" if tuple(taken) == usual else f" *{', '.join(taken)}*")
+            f"- {text}" + ("" if tuple(taken) == usual else f" *({', '.join(taken)})*")
             for text, taken in entries.items()
         )
 
@@ -68,7 +72,7 @@ def entry(flag):
         default = "on" if default else None
     shown = f" [{default}]" if isinstance(default, str | int | float) else ""
     kind = next((o.kind for name, o in DECLARED if (name, o.help) == (flag.name, flag.help)), None)
-    said = flag.help.replace("*", r"\*")
+    said = re.sub(r"--[\w-]+", r"`\g<0>`", flag.help).replace("*", r"\*")
     if isinstance(kind, checks.Whole) and kind.most <= LARGEST_STATED:
         said += f" At most {kind.most:,}."
     elif kind is None and isinstance(flag.type, click.Choice):
@@ -80,10 +84,7 @@ def module(package):
     items = {name: getattr(package, name) for name in package.__all__}
     lines = [function(name, item) for name, item in items.items() if inspect.isfunction(item)]
     yield "\n".join(lines)
-    described = set()
-    for name, item in items.items():
-        if inspect.isclass(item):
-            yield a_class(name, item, described)
+    yield from (a_class(name, item) for name, item in items.items() if inspect.isclass(item))
     for name, item in items.items():
         if not inspect.ismodule(item):
             continue
@@ -111,22 +112,18 @@ def parameters(name, item):
     return ", ".join(spelled(p) for p in signature.parameters.values() if p.name != "self")
 
 
-def a_class(name, item, described):
-    """Its attributes by name, and each method that no earlier class has described."""
-    attributes, methods = list(getattr(item, "__dataclass_fields__", ())), []
-    for member in dir(item):
-        if member[0] == "_" or member in attributes or hasattr(ValueError, member):
+def a_class(name, item):
+    members = [*getattr(item, "__dataclass_fields__", ()), *dir(item)]
+    attributes, methods = [], []
+    for member in dict.fromkeys(members):
+        if member[0] == "_" or hasattr(ValueError, member):
             continue
-        value = getattr(item, member)
-        if inspect.isroutine(value) and callable(value) and value not in described:
-            described.add(value)
-            methods.append(function(member, value))
+        if callable(value := getattr(item, member, None)):
+            methods.append(f"{member}({parameters(member, value)})")
         else:
             attributes.append(member)
-    has = f" Has {names(attributes)}." if attributes else ""
-    return "\n\n".join(
-        filter(None, [f"**`{name}`**: {summary(item.__doc__)}{has}", "\n".join(methods)])
-    )
+    has = f" Has {names(attributes + methods)}." if attributes else ""
+    return f"**`{name}`**: {summary(item.__doc__)}{has}"
 
 
 def summary(docstring):

@@ -1,7 +1,8 @@
-"""docs/reference.md names all that is public."""
+"""docs/reference.md is current, and names all that is public."""
 
 import inspect
 import re
+import runpy
 from pathlib import Path
 
 import click
@@ -10,7 +11,8 @@ import pytest
 import tfcollab as tfc
 from tfcollab.cli import main
 
-PAGE = (Path(__file__).parents[1] / "docs" / "reference.md").read_text("utf-8")
+ROOT = Path(__file__).parents[1]
+PAGE = (ROOT / "docs" / "reference.md").read_text("utf-8")
 WORDS = set(re.findall(r"[\w-]+", " ".join(re.findall(r"`([^`]+)`", PAGE))))
 COMMANDS = [main, *main.commands.values()]
 FLAGS = {
@@ -23,11 +25,13 @@ FLAGS = {
 
 
 def names_in(item):
-    """The names of a module, the methods and properties of a class, the options of a function."""
+    """The names of a module, the members of a class, the options of a function."""
     if inspect.ismodule(item):
         members = item.__all__
     elif inspect.isclass(item):
-        data = {*getattr(item, "__dataclass_fields__", ()), *dir(ValueError)}
+        fields = getattr(item, "__dataclass_fields__", ())
+        yield from (name for name in fields if name[0] != "_")
+        data = {*fields, *dir(ValueError)}
         members = [name for name in dir(item) if name[0] != "_" and name not in data]
     else:
         members = []
@@ -36,6 +40,11 @@ def names_in(item):
     for name in members:
         yield name
         yield from names_in(getattr(item, name))
+
+
+def test_the_page_is_current():
+    page = runpy.run_path(str(ROOT / "scripts" / "make_reference.py"))["page"]
+    assert page() == PAGE, "Run python scripts/make_reference.py"
 
 
 def test_every_public_name_is_listed():

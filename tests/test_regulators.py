@@ -98,6 +98,13 @@ def test_it_warns_of_lists_that_it_cannot_answer(result, data):
     assert unlisted.empty and unlisted.attrs["warnings"]
 
 
+def test_a_tiny_set_points_to_larger_ones_of_a_like_name(data):
+    sets = {"wall": data.targets[0][:3], "wall biogenesis": data.targets[0]}
+    result = tfc.run(data.expression, data.tfs, gene_sets=sets, **QUICK)
+    assert "Did you mean 'wall biogenesis'?" in result.regulators("wall").attrs["summary"]
+    assert "Did you mean" not in result.regulators("wall biogenesis").attrs["summary"]
+
+
 @pytest.mark.parametrize(
     ("genes", "message"),
     [

@@ -26,7 +26,7 @@ from .annotation import Annotation
 from .names import Directory, term_names
 
 _BETWEEN = re.compile(r"[\s,;]+")
-SUGGESTED = 5
+SUGGESTED, FEWEST_GENES = 5, 5
 
 
 @dataclass(frozen=True)
@@ -162,11 +162,10 @@ class Asker:
         name = f"{terms[at]} ({about})" if about else terms[at]
         said = f"The gene set {name} has {len(rows):,} of the genes analysed."
         # "secondary cell wall" is a tiny set of its own, and seldom the one that was meant.
-        larger = [other for other in self._containing(text) if sizes[other] > sizes[at]]
-        if larger:
-            largest = sorted(larger, key=lambda other: -sizes[other])[:SUGGESTED]
-            names = term_names(self.sets.iloc[largest]).unique()
-            said += f" Larger sets with these words: {', '.join(map(repr, names))}."
+        close = self._containing(text) if sizes[at] < FEWEST_GENES else []
+        if larger := [other for other in close if sizes[other] >= FEWEST_GENES][:SUGGESTED]:
+            names = term_names(self.sets.iloc[larger]).unique()
+            said += f" Did you mean {' or '.join(map(repr, names))}?"
         return Query(np.sort(rows), said, name=term_names(self.sets.iloc[[at]]).iloc[0])
 
 

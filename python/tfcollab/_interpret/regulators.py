@@ -14,12 +14,12 @@ from .._base.fdr import SIGNIFICANT
 from .._base.wording import some
 from .binding import Binding
 from .names import Directory, shown_names
-from .query import Asker, Query
+from .query import FEWEST_GENES, Asker, Query
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-FEWEST_GENES, MOST_GENES = 5, 500
+MOST_GENES = 500
 LEADING_TFS, LEADING_CLUSTERS, PARTNERS = 10, 3, 10
 
 

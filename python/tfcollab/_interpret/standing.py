@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 
 DOUBTS = ("none", "not stable", "only follows a column", "confounded", "not significant")
 """What can be said against a cluster, from least to most."""
+LEAST_NAMED = 0.1
+"""Beside a smaller share, "sequencing depth" would only alarm."""
 
 
 def has(table: pd.DataFrame, flag: str, value: bool) -> NDArray[np.bool_]:
