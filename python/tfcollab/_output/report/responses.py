@@ -11,10 +11,10 @@ from markupsafe import Markup
 from ..._base.wording import some
 from ..views import colours
 from ..views.conditions import labelled
-from ..views.network import MOST_CLUSTERS, central_first
+from ..views.network import central_first
 from ..views.terms import distinct_terms
 from .charts import mean_marks, named_axis
-from .clusters import ID, MOST_TERMS, Q_VALUE, SAMPLES_IN_ALL_PANELS, TERMS
+from .clusters import ID, MOST_CLUSTERS, MOST_TERMS, Q_VALUE, SAMPLES_IN_ALL_PANELS, TERMS
 from .parts import (
     Column,
     Section,
