@@ -20,7 +20,8 @@ INTRO = """\
 `--version` and `--help` (`-h`) print and exit."""
 ABOUT_OPTIONS = """\
 In Python, `--min-size 4` is `min_size=4`, `--no-scaled` is `scaled=False`, and `--scheduler` is
-`executor`. Defaults are in brackets. An option for other commands than its group's names them."""
+`executor`. Lists take commas. Defaults are in brackets, and an option's commands, where they are
+not its group's, in italics."""
 ABOUT_PYTHON = """\
 With `import tfcollab as tfc`. `__version__` is the version, and `tfcollab.io.perl` handles
 [TF-Cluster's files](from-tf-cluster.md)."""

@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 
 from ..._base.fdr import SIGNIFICANT
 from ..._interpret.names import shown_names, term_names
-from ..._interpret.regulators import FEWEST_GENES, MOST_GENES
+from ..._interpret.query import FEWEST_GENES
+from ..._interpret.regulators import MOST_GENES
 from ..._interpret.shared import edge_ends
 from ..._interpret.standing import DOUBTS, doubts
 from ..views.colours import BY_DOUBT
