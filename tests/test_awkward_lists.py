@@ -7,8 +7,6 @@ import numpy as np
 import pandas as pd
 import pytest
 from click.testing import CliRunner
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 import tfcollab as tfc
 from tfcollab._interpret.annotation import annotate
@@ -323,10 +321,10 @@ def with_annotations(table, seed, path):
     return path
 
 
-@settings(max_examples=60)
-@given(st.integers(0, 2**32))
-def test_annotations_never_change_the_tfs_silently(tmp_path_factory, seed):
-    path = tmp_path_factory.getbasetemp() / "tfs.txt"
+# Not Hypothesis: it also draws the constants in the loaded source, so its cases drift when seeded.
+@pytest.mark.parametrize("seed", range(60))
+def test_annotations_never_change_the_tfs_silently(tmp_path, seed):
+    path = tmp_path / "tfs.txt"
     try:
         data = tfc.prepare(COUNTS, with_annotations(pd.DataFrame({"gene": TFS}), seed, path))
     except tfc.InputError as error:
@@ -335,10 +333,9 @@ def test_annotations_never_change_the_tfs_silently(tmp_path_factory, seed):
         assert list(data.tfs) == TFS or "The TFs were taken from" in news(data)[0]
 
 
-@settings(max_examples=100)
-@given(st.integers(0, 2**32), st.sampled_from([THREE, PATHWAYS]))
-def test_annotations_never_change_the_sets_silently(tmp_path_factory, seed, sets):
-    path = tmp_path_factory.getbasetemp() / "sets.txt"
+@pytest.mark.parametrize("seed", range(100))
+def test_annotations_never_change_the_sets_silently(tmp_path, seed):
+    path, sets = tmp_path / "sets.txt", (THREE, PATHWAYS)[seed % 2]
     table = pd.DataFrame([(g, t) for t in sets for g in sets[t]], columns=["gene", "term"])
     try:
         found = annotate(with_annotations(table, seed, path), LABELS)
@@ -404,3 +401,26 @@ def test_perl_files_keep_formulas_as_text(tmp_path):
         found = pd.DataFrame({"tf": ["=1+1", "c"], "cluster": 1})
         perl.write_clusters(path, clusters, found, algorithm=algorithm)
         assert cell in path.read_text()
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["```", "gene,family", *(f"{tf},MYB" for tf in TFS), "```"],
+        ["```tsv", "family\tgene", *(f"MYB\t{tf}" for tf in TFS), "```"],
+        ["| gene | family |", "|:--|--:|", *(f"| {tf} | MYB |" for tf in TFS)],
+        ["gene,note,family", *(f'{tf},"two\n# lines",MYB' for tf in TFS)],
+    ],
+)
+def test_a_table_pasted_from_markdown_or_with_long_cells(lines, file):
+    data = tfc.prepare(COUNTS, file(lines))
+    assert data.labels["family"][data.tfs].to_dict() == dict.fromkeys(TFS, "MYB")
+    assert not news(data) and "12 TFs of 12" in data.steps[-1]
+
+
+@pytest.mark.parametrize(("yes", "no"), [("+", "-"), ("✓", ""), ("ja", "nein")])
+def test_tfs_marked_by_other_signs(yes, no, tmp_path):
+    marks = pd.Series([yes] * 12 + [no] * 20, pd.Index(IDS[:32], name="gene"), name="Is TF?")
+    marks.to_csv(tmp_path / "tfs.csv")
+    data = tfc.prepare(COUNTS, tmp_path / "tfs.csv")
+    assert "whatever they say in Is TF?" in news(data)[0] if yes == "ja" else list(data.tfs) == TFS

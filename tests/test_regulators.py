@@ -191,3 +191,10 @@ def test_tairs_files_let_it_be_asked_by_alias(shared_data):
     )
     assert [result.explain(name).tf for name in ("SND1", "VND6")] == ["AT1G32770", "AT5G62380"]
     assert result.regulators(["SND1", "VND6"]).attrs["found"] == 2
+
+
+def test_values_by_gene_ask_for_those_genes(result, data):
+    genes = list(data.targets[1])
+    assert result.regulators(pd.Series(1.5, genes)).equals(result.regulators(genes))
+    with pytest.raises(tfc.InputError, match="None of the genes"):
+        result.regulators(np.array([genes, genes]))

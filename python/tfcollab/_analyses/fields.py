@@ -13,6 +13,7 @@ from .._base.matrix import Matrix
 from .._base.options import ClusterOptions
 from .._core import edge_flags
 from .._interpret.annotation import Annotation, annotate
+from .._interpret.names import shown_names
 from .._method.clusters import Clustering
 from .._method.network import Network
 from .._method.top_genes import TopGenes
@@ -44,7 +45,7 @@ def annotation_of(data: Prepared, options: Mapping[str, Any]) -> Annotation | No
 def cluster_tables(found: Clustering, labels: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The clusters and their members, with the TFs' symbols."""
     members = found.members.join(labels[["symbol", "family"]], on="tf").astype({"tf": str})
-    names = members["symbol"].where(members["symbol"] != "", members["tf"]).tolist()
+    names = shown_names(members.set_index("tf")).tolist()
     spans = zip(found.sizes.cumsum(), found.sizes, strict=True)
     listed = pd.Series([", ".join(names[end - size : end]) for end, size in spans], dtype=object)
     return found.clusters.assign(members=listed), members

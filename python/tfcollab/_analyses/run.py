@@ -9,6 +9,7 @@ import pandas as pd
 
 from .._base.blas import one_thread
 from .._base.chunks import Rows
+from .._base.errors import InputError
 from .._base.journal import Journal
 from .._base.keywords import only, recorded, takes
 from .._base.memory import require_room
@@ -59,6 +60,9 @@ def run(expression: Any, tfs: Any = None, **options: Unpack[RunOptions]) -> Resu
     >>> [cluster[planted].nunique() for planted in data.clusters]
     [1, 1]
     """
+    sources = options["gene_sets"], options["species"], options["annotation"]
+    if options["ontology"] is not None and all(source is None for source in sources):
+        raise InputError("ontology only widens gene sets. Give gene_sets or annotation too.")
     data = prepare(expression, tfs, **only(PrepareOptions, options))
     require_network(data)
     annotation, show = annotation_of(data, options), options["progress"]

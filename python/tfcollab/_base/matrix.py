@@ -142,7 +142,7 @@ def plain_types(table: pd.DataFrame) -> pd.DataFrame:
 def _text(value: Any) -> str:
     if isinstance(value, bytes):
         return value.decode(errors="replace")
-    if value is None or value is pd.NA or value != value:
+    if value is None or value is pd.NA or (not isinstance(value, np.ndarray) and value != value):
         return ""
     return str(int(value) if isinstance(value, float) and value.is_integer() else value)
 

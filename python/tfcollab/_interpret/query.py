@@ -66,6 +66,12 @@ class Asker:
             if not isinstance(genes, str) or (os.path.exists(path) and not os.path.isdir(path)):  # noqa: PTH110, PTH112
                 return self._among(_columns_of(Path(path)))
             return self._of_text(genes.strip())
+        if (
+            isinstance(genes, pd.Series)
+            and genes.dtype.kind == "f"
+            and genes.index.dtype.kind == "O"
+        ):
+            genes = genes.to_frame()  # Fold changes, for example, by gene.
         if isinstance(genes, pd.DataFrame):
             numbered = genes.index.name is None and pd.api.types.is_integer_dtype(genes.index)
             table = genes.reset_index(drop=True) if numbered else genes

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from .._base.wording import listed
+from .names import shown_names
 from .standing import DOUBTS, doubts
 
 MOST, PER_CLUSTER, GENES_NAMED = 24, 3, 3
@@ -28,7 +29,7 @@ def shortlist(
     # Stability is in the score, so a cluster just short of stable falls no further for that.
     tiers = doubts(clusters.drop(columns="stable", errors="ignore"))
     judged = clusters.assign(tier=tiers)
-    members = members.assign(shown=_shown(members, "tf"))
+    members = members.assign(shown=shown_names(members.set_index("tf")))
     tfs = members.merge(judged[tiers < DOUBTS.index("not significant")], on="cluster")
     tfs = tfs.assign(**{name: np.nan for name in _EVIDENCE if name not in tfs})
     tfs["score"] = tfs[["stability", "support", "centrality"]].prod(axis="columns")
@@ -41,11 +42,9 @@ def shortlist(
 
 def first_to_test(shortlist: pd.DataFrame | None) -> str:
     """The names at the top of the shortlist, or empty text."""
-    return "" if shortlist is None else ", ".join(_shown(shortlist.head(3 * PER_CLUSTER), "tf"))
-
-
-def _shown(table: pd.DataFrame, ids: str) -> pd.Series[str]:
-    return table["symbol"].where(table["symbol"] != "", table[ids])
+    if shortlist is None:
+        return ""
+    return ", ".join(shown_names(shortlist.head(3 * PER_CLUSTER).set_index("tf")))
 
 
 def _reason(tf: dict[Any, Any], tfs: pd.DataFrame, shared: pd.DataFrame | None) -> str:
@@ -56,8 +55,9 @@ def _reason(tf: dict[Any, Any], tfs: pd.DataFrame, shared: pd.DataFrame | None) 
     said = [f"Goes with {listed([*partners[:PER_CLUSTER], *more])}."]
     if shared is not None:
         genes = shared[(shared["cluster"] == tf["cluster"]) & ~shared["gene"].isin(mates["tf"])]
-        genes = genes.iloc[np.argsort(_shown(genes, "gene").eq(genes["gene"]), kind="stable")]
-        if names := listed(_shown(genes.head(GENES_NAMED), "gene").tolist()):
+        shown = shown_names(genes.set_index("gene"))
+        shown = shown[np.argsort(shown == genes["gene"].to_numpy(), kind="stable")]
+        if names := listed(shown[:GENES_NAMED].tolist()):
             process = f", and are enriched for {tf['name']}" if tf.get("name") else ""
             said.append(f"Their shared genes include {names}{process}.")
     if tf["tier"] == DOUBTS.index("confounded"):

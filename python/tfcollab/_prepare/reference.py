@@ -16,15 +16,16 @@ from .._base.journal import Journal
 from .._base.options import Preparing
 from .._base.wording import count, examples, listed
 from ..io import _species
-from ..io._columns import Column, columns_of_rows, rows_in
-from ..io._files import read_text
+from ..io._columns import Column, columns_of_rows
 from ..io._gene_sets import GeneSets, from_gaf, from_table, is_gaf
 from ..io._names import names_ids, names_symbols
 from ..io._ontology import Ontology, packed_ontology, read_ontology
+from ..io._tables import rows_in
 from ..io._term_tables import GO_ID, Finder
 from .gene_names import GeneNames
 
 TF_ACTIVITY = "GO:0003700"
+_NUMBER = r"(?<![^|])X?\d+(?![^|])"  # Among names joined by "|". R writes 17 as X17.
 
 
 @dataclass
@@ -66,7 +67,7 @@ class Reference:
         return reference
 
     def _read(self, path: Path) -> None:
-        rows = rows_in(read_text(path)[0], path)
+        rows = rows_in(path)
         head = list(islice(rows, 200))
         if is_gaf(head):
             sets = from_gaf(chain(head, rows), path.name)
@@ -129,7 +130,11 @@ def _table(columns: list[Column]) -> pd.DataFrame:
 
 def _among(genes: GeneNames, sets: GeneSets, name: str, journal: Journal) -> GeneSets:
     """One source's sets on the matrix's genes, which get its names for them."""
-    found, matches = genes.identify(sets.genes)
+    ids = set(genes.ids)
+    # Row numbers would pass for Entrez ids, which never run on without a gap.
+    numbered = all(str(number) in ids for number in range(1, len(ids)))
+    names = sets.genes.replace(_NUMBER, "", regex=True) if numbered else sets.genes
+    found, matches = genes.identify(names)
     known = {gene for ids in found for gene in ids}
     journal.steps += [f"Found {count(len(known), 'gene')} in {name}.", *sets.steps]
     journal.warnings += sets.warnings + matches.warnings(name)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from .. import _core
@@ -94,6 +95,7 @@ def _check_one_scale(
     # Single cells say little one by one, and scaling leaves some of them whole by chance.
     least = max(1, len(names) // 10) if np.median(glance.filled) < 0.5 else 1
     if high.sum() < least:
+        _check_one_base(names, glance, journal)
         return
     # A shallow sample is low too, but keeps the long tail that a logarithm takes away.
     short = glance.tail < min(np.median(glance.tail[high]) ** 0.65, LONGEST_LOGGED_TAIL)
@@ -124,6 +126,18 @@ def _check_one_scale(
             f"{name} mixes units: {mixed}, choose some with the option columns, {_SETTLE}."
         )
     journal.warnings.append(f"The units may differ: {mixed}.")
+
+
+def _check_one_base(names: pd.Index, glance: Glance, journal: Journal) -> None:
+    """Depth moves logarithms up or down, but only another base shrinks them severalfold."""
+    plain = (glance.filled > 0.5) & (glance.negative == 0) & (glance.tail < LONGEST_LOGGED_TAIL)
+    if len(glance.values) >= 100 and plain.all():
+        low = (2.5 * glance.top < glance.top.max()) & (2.5 * glance.mean < glance.mean.max())
+        if low.any():
+            journal.warnings.append(
+                f"The scales may differ, as log10 does from log2: {some(names[low], 3)} are far "
+                f"lower than {some(names[~low], 3)}. Give all samples on one scale."
+            )
 
 
 def _check_negatives(

@@ -39,6 +39,7 @@ def regulators(results: str, genes: str, top: int | None, tsv: bool, as_json: bo
       tfcollab regulators results --genes "lignin biosynthetic process"
     """
     from .._base.spreadsheets import as_text_cell
+    from .._interpret.names import shown_names
     from .._interpret.regulators import clusters_of, notes_of
 
     ranking = result_in(results).regulators(genes, quiet=True)
@@ -56,7 +57,7 @@ def regulators(results: str, genes: str, top: int | None, tsv: bool, as_json: bo
     else:
         shown = ranking.head(top or 15)
         shown = shown.assign(
-            tf=shown["symbol"].where(shown["symbol"] != "", shown["tf"]),
+            tf=shown_names(shown.set_index("tf")),
             cluster=shown["cluster"].astype(object),
             **{
                 n: [abridged(text, NAMES_SHOWN) for text in shown[n]] for n in ("partners", "genes")

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import csv
-import io
 import re
 from array import array
 from collections import defaultdict
@@ -11,7 +9,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, count, islice, zip_longest
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -21,8 +18,6 @@ from numpy.typing import NDArray
 from .._base.errors import InputError
 from .._base.matrix import text_ids
 from .._base.wording import examples
-from ._delimited import delimiter_of, split
-from ._files import reading
 from ._names import MISSING
 from ._tables import heading_row
 
@@ -104,34 +99,6 @@ def _numbering() -> dict[str, int]:
 def unquoted(cell: str) -> str:
     cell = cell.strip()
     return cell[1:-1].strip() if len(cell) > 1 and cell[0] == cell[-1] in "'\"" else cell
-
-
-def rows_in(data: bytes, path: Path) -> Iterator[list[str]]:
-    """Each row's cells, one row at a time. Of the comments, only a header is kept."""
-    lines: Iterator[str] = filter(str.strip, map(bytes.decode, io.BytesIO(data)))
-    comment = first = ""
-    for first in lines:
-        if not first.lstrip('"').startswith(("#", "!", "sep=")):
-            break
-        comment = first
-    else:
-        raise InputError(f"{path} has only comments.")
-    lines = (line.rstrip("\n") for line in chain([first], lines) if line[0] not in "#!")
-    head = list(islice(lines, 200))
-    # Genes without terms may leave most lines without a tab.
-    has_tabs = sum("\t" in line for line in head) > len(head) / 10
-    delimiter = "\t" if has_tabs else delimiter_of(head)
-    header = split(comment.lstrip("# "), delimiter)
-    if comment.startswith("#") and len(header) == len(split(head[0], delimiter)) > 1:
-        yield header
-    lines = chain(head, lines)
-    if delimiter == "\t":  # Descriptions in such files have stray quotation marks.
-        yield from (line.split("\t") for line in lines)
-    elif delimiter == " ":
-        yield from (split(line, " ") for line in lines)
-    else:
-        with reading(path, "a table"):
-            yield from csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
 
 
 def columns_of_rows(rows: Iterator[list[str]], wanted: Sequence[int] | None = None) -> list[Column]:

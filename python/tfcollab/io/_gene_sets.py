@@ -17,9 +17,9 @@ from numpy.typing import NDArray
 from .._base.errors import InputError
 from .._base.matrix import text_ids
 from .._base.wording import count
-from ._columns import BLANK, Column, columns_of_frame, columns_of_rows, incidence, rows_in, unquoted
-from ._files import read_text
+from ._columns import BLANK, Column, columns_of_frame, columns_of_rows, incidence, unquoted
 from ._names import NO, YES, plain
+from ._tables import rows_in
 from ._term_tables import (
     GO_ID,
     Finder,
@@ -78,7 +78,7 @@ def read_gene_sets(source: Any, find: Finder) -> GeneSets:
 
     path = Path(source).expanduser()
     is_gmt = ".gmt" in path.name.lower()
-    rows = rows_in(read_text(path)[0], path)
+    rows = rows_in(path)
     head = list(islice(rows, 200))
     rows = chain(head, rows)
     if is_gaf(head):

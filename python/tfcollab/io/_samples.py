@@ -73,7 +73,14 @@ def samples_only(source: Source, in_sheet: Flags, journal: Journal) -> Source:
 
     doubted = (unlike | unlisted | summary | describing) & ~in_sheet
     # A series that follows the samples is more samples, in a unit that is judged later.
-    out = statistic | (values.foreign & doubted & ~(values.related & series & ~summary))
+    further = values.related & series & ~summary
+    # So is one such as FDR_1 (first-degree relatives), if the name is all that speaks against it.
+    statistic &= values.foreign | ~further | ~np.isin(shapes, ["a0", "a_0", "a-0", "a.0", "a 0"])
+    out = statistic | (values.foreign & doubted & ~further)
+    # Beside a test's known results, a lone column that does not follow the samples is another.
+    if statistic.any() or any(map(_names.names_statistic, map(str, source.gene_info))):
+        stray = values.foreign | (values.unrelated & unlike)
+        out |= stray & ~(values.related | values.empty | series | in_sheet)
     position = _flags(_names.names_position, names.tolist())
     out |= unlike & ((summary & ~numbered) | (unlisted & ~series & ~position))
     out |= _means_of_others(glance, shapes, ~out, ~in_sheet & (summary | ~series))
@@ -167,12 +174,15 @@ def _judge(glance: Glance, trusted: Flags, named: Flags | bool = False) -> _Valu
     foreign |= unlogged & (below_zero | (flat & (glance.top < USUAL_LOGGED)))
     # Beside unlogged data, a sample can be tiny for lack of reads.
     shallow = unlogged & ~other_form & ~below_zero & (glance.mean < np.median(glance.mean) / 20)
+    thin = (glance.filled < filled / 2) | (~full & (filled < 0.5) & ~below_zero)
+    # Whole numbers among logarithms are marks, such as 0 and 1, and no lack of reads.
+    marks = other_form & (not unlogged) & (glance.filled > filled / 20) & (filled > 0.5)
     return _Values(
         foreign=foreign if enough else named & (huge | constant),
         impossible=below_zero | (huge & (flat | like_ids | (not unlogged))),
         related=related,
         unrelated=has_levels & (not centred) & (agreement < 0.3 * best),
-        empty=shallow | (glance.filled < filled / 2) | (~full & (filled < 0.5) & ~below_zero),
+        empty=shallow | (thin & ~marks),
     )
 
 
@@ -188,26 +198,40 @@ def _agreement(values: Floats, trusted: Flags) -> Floats:
 def _means_of_others(
     glance: Glance, shapes: NDArray[np.str_], kept: Flags, suspect: Flags
 ) -> Flags:
-    """Columns with a name of their own kind that are a weighted mean or sum of other columns."""
+    """Suspect columns that are a weighted mean or sum of other columns."""
     found = np.zeros_like(kept)
-    suspects = np.unique(shapes[kept & suspect])
-    if not len(suspects) or len(suspects) > 10 or len(glance.values) < 3 * kept.sum():
+    if not (kept & suspect).any() or len(glance.values) < 3 * kept.sum():
         return found
     rows = glance.values[np.isfinite(glance.values[:, kept]).all(axis=1)]
     sizes = np.abs(rows[:, kept]).mean(axis=1)
     # Each gene counts alike, but in the lowest ones rounding would hide an exact fit.
     high = sizes > (np.median(sizes) if len(sizes) else 0)
     rows = rows[high] / sizes[high, np.newaxis]
-    for shape in suspects:
-        these, others = kept & suspect & (shapes == shape), rows[:, kept & (shapes != shape)]
-        if not LEAST_SAMPLES <= others.shape[1] < len(rows) - 10:
+    # Columns with a name of their own kind are tried together, as one mean can explain another.
+    kinds = np.unique(shapes[kept & suspect])
+    trials = [(shapes == shape, False) for shape in kinds if len(kinds) <= 10]
+    for tried, by_values in [*trials, (_redundant(rows, kept), True)]:
+        these, others = kept & suspect & tried, rows[:, kept & ~tried & ~found]
+        if not (these.any() and LEAST_SAMPLES <= others.shape[1] < len(rows) - 10):
             continue
         weights = np.linalg.lstsq(others, rows[:, these], rcond=None)[0]
         missed = (others @ weights - rows[:, these]).std(axis=0)
         noise = np.median((others - others.mean(axis=1, keepdims=True)).std(axis=0))
         shares = weights / np.maximum(np.abs(weights).max(axis=0), 1e-9)
         is_mean = (shares.min(axis=0) > -0.1) & ((shares > 0.1).sum(axis=0) > 1)
-        found[these] = is_mean & (missed < 0.02 * noise * weights.sum(axis=0))
+        if by_values:  # With no name to speak against it, only a plain mean counts.
+            is_mean &= np.abs(shares - shares.round()).max(axis=0) < 0.05
+        found[these] |= is_mean & (missed < 0.02 * noise * weights.sum(axis=0))
+    return found
+
+
+def _redundant(rows: Floats, kept: Flags) -> Flags:
+    """The few columns that the others predict, unless most are so, as in smoothed data."""
+    part = rows[:, kept]
+    sizes, axes = np.linalg.eigh(part.T @ part)
+    exact = sizes < 1e-3 * np.median(sizes)
+    found = np.zeros_like(kept)
+    found[kept] = ((axes[:, exact] ** 2).sum(axis=1) > 0.4) & (exact.sum() < len(sizes) / 2)
     return found
 
 
@@ -289,8 +313,8 @@ def check_several_samples(source: Source) -> Source:
         return source
     units = Counter(filter(None, map(_names.unit_of, names)))
     measures = len(units) > 1 and max(units.values()) < LEAST_SAMPLES
-    # STAR writes no header above its three ways to count.
-    from_star = "N_unmapped" in matrix.genes[:1] and len(names) == 3
+    # STAR has three ways to count, and writes no header above them.
+    from_star = len(names) == 3 and ("N_unmapped" in matrix.genes[:1] or "unstranded" in names)
     if measures or from_star or (len(names) < 5 and any(map(_names.is_unit, names))):
         raise InputError(
             f"{source.name} holds several measures of one sample ({some(names, 6)}), and one "

@@ -16,7 +16,7 @@ from .._base.wording import some
 from ._files import read_text
 from ._geo import is_geo, samples_in
 from ._names import MISSING, THOUSANDS
-from ._tables import is_heading, rows_of, table_of, with_index
+from ._tables import is_heading, read_rows, table_of, with_index
 
 _NUMBER = re.compile(r"[-+]?(0|[1-9]\d*)?(\.\d+|,(\d\d?|\d{4,}))?([eE][-+]?\d+)?")
 
@@ -34,7 +34,7 @@ def read_samples(samples: Any) -> pd.DataFrame:
     path = Path(samples).expanduser()
     if is_geo(data := read_text(path)[0]):
         return with_index(samples_in(data))
-    rows = rows_of(data.decode(), path, spaces=True)
+    rows = read_rows(path, spaces=True, data=data)
     # A title fills fewer cells than the rows do; a header lacks at most its first.
     filled = [sum(map(bool, row)) for row in rows]
     usual = Counter(filled).most_common(1)[0][0]

@@ -1,52 +1,78 @@
-"""The rows and headings of the small tables that come with a matrix."""
+"""The rows and headings of the tables that come with a matrix."""
 
 from __future__ import annotations
 
 import csv
 import io
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import chain, filterfalse, islice, takewhile
 from pathlib import Path
 
 import pandas as pd
 
 from .._base.errors import InputError
 from .._base.matrix import plain_types, text_ids
-from ._delimited import delimiter_of
+from ._delimited import delimiter_of, split
 from ._files import read_text, reading
 from ._names import names_ids, names_symbols, plain
 
+# Comments, Excel's hint, Markdown's fences and rules, and rows of nothing but separators.
+_NO_ROW = re.compile(r"""[ "]*([#!]|sep=|```|\|[-:| ]+$)|[\s,;"]*$""")
+_END = "\uffff"
 _TF_HEADING = re.compile(
     r"(tf|transcriptionfactor|regulator)s?(id|name|list|symbol|family)?|family"
 )
 
 
-def read_rows(path: Path, *, spaces: bool = False) -> list[list[str]]:
-    return rows_of(read_text(path)[0].decode(), path, spaces=spaces)
+def read_rows(path: Path, *, spaces: bool = False, data: bytes | None = None) -> list[list[str]]:
+    """All rows of a small table, without padding."""
+    rows = rows_in(path, data, spaces=spaces, stray_quotes=False)
+    return [[cell.replace("\xa0", " ").strip() for cell in row] for row in rows]
 
 
-def rows_of(text: str, path: Path, *, spaces: bool = False) -> list[list[str]]:
-    """The cells of each row, without comments and empty rows. A header may start with "#"."""
-    lines = [line for line in text.split("\n", 200)[:200] if line.strip() and line[0] != "#"]
-    delimiter = delimiter_of(lines, spaces=spaces)
-    if delimiter == " ":
-        text = re.sub(r"(?m)^ +| +$", "", text.replace("\t", " "))
-    with reading(path, "a table"):
-        file = io.StringIO(f"{text}\n\n")
-        raw = list(csv.reader(file, delimiter=delimiter, skipinitialspace=True))
-    if raw[-1]:  # The blank line that was added has become part of a cell.
-        opened = raw[-1][-1].split("\n")[0][:40]
-        raise InputError(f"{path}: the quotation mark before {opened!r} is never closed.")
-    rows = [[cell.replace("\xa0", " ").strip() for cell in row] for row in raw]
-    rows = [row for row in rows if any(row) and not row[0].startswith("sep=")]
-    kept = [row for row in rows if not row[0].startswith("#")]
-    if not kept:
+def rows_in(
+    path: Path, data: bytes | None = None, *, spaces: bool = True, stray_quotes: bool = True
+) -> Iterator[list[str]]:
+    """One row at a time, less comments and empty rows. A header may start with "#".
+
+    Descriptions in tools' tables have `stray_quotes`, which between tabs are then left alone.
+    """
+    data = data or read_text(path)[0]
+    preamble, start, lines = (map(bytes.decode, io.BytesIO(data)) for _ in range(3))
+    above = [line for line in takewhile(_NO_ROW.match, preamble) if "#" in line[:3]]
+    head = [line.rstrip("\n") for line in islice(filterfalse(_NO_ROW.match, start), 200)]
+    if not head:
         raise InputError(f"{path} has only comments.")
-    above = rows[: rows.index(kept[0])]
-    fits = above and len(above[-1]) == len(kept[0]) > 1 and all(above[-1][1:])
-    if fits and not any(map(is_heading, kept[0])):
-        kept.insert(0, [above[-1][0].lstrip("# "), *above[-1][1:]])
-    return kept
+    delimiter = _delimiter(head, spaces)
+    first, header = split(head[0], delimiter), split(above[-1] if above else "", delimiter)
+    if len(header) == len(first) > 1 and all(header[1:]) and not any(map(is_heading, first)):
+        yield [header[0].lstrip("# "), *header[1:]]
+    unquoted = stray_quotes and delimiter == "\t"
+    with reading(path, "a table"):
+        for line in filterfalse(_NO_ROW.match, lines):
+            if delimiter == " ":
+                line = re.sub(r"[ \t]+", " ", line.strip())
+            elif delimiter == "|":
+                line = line.strip()[1:-1]
+            if unquoted or '"' not in line:
+                yield line.rstrip("\n").split(delimiter)
+                continue
+            onward = chain([line], lines, [_END])  # A quoted cell can span lines.
+            row = next(csv.reader(onward, delimiter=delimiter, skipinitialspace=True))
+            if row[-1].endswith(_END):
+                opened = row[-1].removesuffix(_END).split("\n")[0][:40]
+                raise InputError(f"{path}: the quotation mark before {opened!r} is never closed.")
+            yield row
+
+
+def _delimiter(lines: list[str], spaces: bool) -> str:
+    if all(re.fullmatch(r"\s*\|.+\|\s*", line) for line in lines[-3:]):
+        return "|"
+    # Genes without terms may leave most lines without a tab.
+    spaced = sum(" " in line and "\t" not in line for line in lines)
+    has_tabs = sum("\t" in line.strip() for line in lines) > max(len(lines) / 10, spaced)
+    return "\t" if has_tabs else delimiter_of(lines, spaces=spaces)
 
 
 def is_heading(cell: str) -> bool:

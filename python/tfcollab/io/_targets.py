@@ -12,10 +12,10 @@ import pandas as pd
 
 from .._base.errors import InputError
 from .._base.wording import some
-from ._columns import Column, columns_of_frame, columns_of_rows, rows_in
-from ._files import read_text
+from ._columns import Column, columns_of_frame, columns_of_rows
 from ._gene_sets import GeneSets, read_gene_sets
 from ._names import describes_genes, plain
+from ._tables import rows_in
 from ._term_tables import Finder, whole
 from ._tf_lists import names_targets, names_tfs
 
@@ -34,7 +34,7 @@ def read_targets(source: Any, find: Finder, tfs: Collection[str]) -> GeneSets:
     elif ".gmt" in (path := Path(source).expanduser()).name.lower():
         return read_gene_sets(path, find)
     else:
-        columns = columns_of_rows(rows_in(read_text(path)[0], path))
+        columns = columns_of_rows(rows_in(path))
     regulators, targets = _tf_and_target(columns, find, tfs)
     (terms, of_rows), (genes, in_rows) = regulators.parts(whole), targets.parts(_SEPARATORS.split)
     return GeneSets(terms, pd.DataFrame({"id": genes}, dtype=object), of_rows.T.tocsr() @ in_rows)

@@ -27,6 +27,7 @@ _FLAG_HEADING = re.compile(
 )
 _FAMILY_HEADING = re.compile(rf"{_TF}(family|class|type)(name)?")
 _BLANK = set(map(plain, MISSING))
+_TICKS = dict.fromkeys("+*✓✔√", "yes")
 _REGULATES = r"(?!no).*(tf|factor|regulator|chromatin).*|tr"
 
 
@@ -77,7 +78,9 @@ def _only_tfs(table: pd.DataFrame) -> TfList:
     found, flags, guesses = TfList(table), {}, {}
     for name in table.columns if table.shape[1] > 1 else ():
         kinds = table[name].unique()
-        words = table[name].map({kind: plain(kind.removesuffix(".0")) for kind in kinds})
+        words = table[name].map(
+            {kind: _TICKS.get(kind) or plain(kind.removesuffix(".0")) for kind in kinds}
+        )
         yes, no, blank = words.isin(YES), words.isin(NO), words.isin(_BLANK)
         answers = (yes | no | blank).mean() > 0.8 and (yes | no).any()
         if answers and (heading := _FLAG_HEADING.fullmatch(plain(name))):
@@ -88,6 +91,8 @@ def _only_tfs(table: pd.DataFrame) -> TfList:
             guesses[name] = ~(no | blank)
         elif 2 * len(kinds) <= min(len(table), 40) and words.str.fullmatch(_TF).sum() > 1:
             guesses[name] = words.str.fullmatch(_REGULATES)
+        elif len(kinds) == 2 and _FLAG_HEADING.fullmatch(plain(name)) and not names_tfs(name):
+            found.marks.append(name)  # Yes and no in another language, perhaps.
     for name, is_tf in (flags or guesses).items():
         if not is_tf.all():
             (found.steps if flags else found.warnings).append(
@@ -108,7 +113,7 @@ def _only_tfs(table: pd.DataFrame) -> TfList:
     elif found.marks:
         found.warnings.append(
             f"All rows of the TF list were used, whatever they say in {some(found.marks)}. "
-            "Rename a column to is_TF if it marks the TFs."
+            "A column that marks the TFs must be called is_TF, and say yes or no."
         )
     if found.table.columns.empty:
         raise InputError("The TF list has no column of ids.")

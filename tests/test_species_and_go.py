@@ -247,3 +247,18 @@ def test_the_tair_files(shared_data):
     assert "SND1" in names["AT1G32770"] and "VND6" in names["AT5G62380"]
     assert {"AT1G32770", "AT5G62380"} < set(data.tfs) and 1670 < len(data.tfs) < 1750
     assert sizes(data)["glucosinolate biosynthetic process"] > 20
+
+
+def test_an_ontology_alone_is_not_passed_over():
+    data = tfc.datasets.simulate(clusters=1)
+    with pytest.raises(tfc.InputError, match="Give gene_sets or annotation too"):
+        tfc.run(data.expression, data.tfs, ontology="go.obo")
+
+
+def test_row_numbers_are_not_taken_for_entrez_ids():
+    values = np.random.default_rng(0).poisson(50, (3000, 6))
+    with pytest.raises(tfc.InputError, match="Too few TFs"):
+        tfc.prepare(values, species="human")
+    symbols = {7: "SOX2", 8: "GATA1", 9: "TP53"}
+    data = tfc.prepare(values, species="human", symbols=symbols)
+    assert sorted(data.labels["symbol"][data.tfs]) == sorted(symbols.values())

@@ -273,3 +273,38 @@ def test_one_stray_value_does_not_keep_counts_from_being_logged():
     assert prepare(table).size_factors is not None
     with pytest.raises(tfc.InputError, match="row AT1G00000, column leaf_1 is negative"):
         prepare(COUNTS.replace(COUNTS.iloc[0, 0], -1))
+
+
+@pytest.mark.parametrize("unit", UNITS[:3])
+def test_means_among_samples_without_a_pattern(unit):
+    clean = study(unit=unit, names=NAMINGS[2])
+    table = clean.assign(
+        inner=clean.iloc[:, :3].mean(axis=1), outer=clean.iloc[:, 4:6].mean(axis=1)
+    )
+    assert same(prepare(table.round(3)), clean.round(3))
+
+
+def test_a_rare_mark_is_no_shallow_sample():
+    table = study(unit="logged", names=NAMINGS[2]).assign(hit=[1, *[0] * 9] * 40)
+    with pytest.raises(tfc.InputError, match="hit may not be expression"):
+        prepare(table)
+
+
+def test_unknown_statistics_go_with_the_known_ones():
+    clean = study(names=NAMINGS[2])
+    assert same(prepare(beside(clean, logFC=T, t=T, B=T, PValue=P)), clean)
+
+
+def test_a_group_of_samples_may_be_called_fdr():
+    names = [f"{group}_{n}" for group in ("control", "FDR", "patient") for n in (1, 2, 3)]
+    assert list(prepare(study(names=names)).expression) == names
+
+
+def test_logarithms_of_two_bases_are_pointed_out():
+    table = LOGGED.assign(stem_3=LOGGED["stem_3"] * np.log10(2))
+    assert "stem_3 are far lower" in doubts(prepare(table))
+
+
+def test_three_ways_to_count_one_sample_are_no_matrix():
+    with pytest.raises(tfc.InputError, match="one sample is no matrix"):
+        prepare(COUNTS.iloc[:, :3].set_axis(["unstranded", "forward", "reverse"], axis=1))
