@@ -1,6 +1,7 @@
-//! Null copies: each TF's values change places among cells of one batch and about the same depth.
+//! Null copies: each TF's values change places among cells of one batch and about the same depth,
+//! and it gets a typical gene's share of the components that all genes have a share in.
 
-use ndarray::Array2;
+use ndarray::{Array2, ArrayView1};
 
 use super::Space;
 use super::ranks::{Entry, Ranker};
@@ -19,6 +20,8 @@ pub(crate) struct Shuffler<'a> {
     runs: Vec<Vec<u32>>,
     /// Each TF's ranks, with their runs in place of their cells, by rising run.
     rows: Vec<Vec<Entry>>,
+    /// Along each component, how far a typical gene that is seen once per cell lies beyond noise.
+    spreads: Vec<f32>,
     seed: u64,
 }
 
@@ -41,7 +44,8 @@ impl<'a> Shuffler<'a> {
             row.iter_mut().for_each(|(cell, _)| *cell = run_of[*cell as usize]);
             row.sort_by_key(|&(run, _)| run);
         }
-        Ok(Self { space, runs, rows, seed })
+        let spreads = space.loadings.columns().into_iter().map(|along| spread(space, along));
+        Ok(Self { space, runs, rows, spreads: spreads.collect(), seed })
     }
 
     /// The loadings of all genes, with the TFs shuffled, which rids them of the background too.
@@ -59,9 +63,33 @@ impl<'a> Shuffler<'a> {
         };
         let own = self.space.projector.project(self.rows.len(), shuffled, monitor)? * ALLOWANCE;
         let mut loadings = self.space.loadings.clone();
-        for (&tf, own) in self.space.tfs.iter().zip(own.rows()) {
-            loadings.row_mut(tf).assign(&own);
+        let mut drawn = vec![0.0; self.spreads.len()];
+        for (at, (&tf, own)) in (0..).zip(self.space.tfs.iter().zip(own.rows())) {
+            Random::new(Purpose::NullRest, &[self.seed, number.into(), at]).fill_normal(&mut drawn);
+            let sensitivity = ALLOWANCE * self.space.sensitivities[tf];
+            for (j, loading) in loadings.row_mut(tf).iter_mut().enumerate() {
+                *loading = own[j] + drawn[j] * self.spreads[j] * sensitivity;
+            }
         }
         Ok(loadings)
     }
+}
+
+/// The spread that, with noise, covers half of the genes' `loadings`, if the other half bears it
+/// out, as where cell types differ in all genes. A programme of some of the genes gets 0.
+fn spread(space: &Space, loadings: ArrayView1<f32>) -> f32 {
+    const MEDIAN_SQUARED_NORMAL: f32 = 0.4549;
+    const MOST_EXCESS: f32 = 1.25;
+    const LEAST_OVER_NOISE: f32 = 3.0;
+    let noise = (space.depths.len() as f32).recip();
+    let genes = loadings.iter().zip(&space.sensitivities).filter(|&(_, &own)| own > 0.0);
+    let squares = Vec::from_iter(genes.map(|(loading, own)| (loading * loading, own * own)));
+    let needed = |&(square, own): &(f32, f32)| (square / MEDIAN_SQUARED_NORMAL - noise) / own;
+    let mut variances = Vec::from_iter(squares.iter().map(needed));
+    let variance = variances.select_nth_unstable_by(squares.len() / 2, f32::total_cmp).1.max(0.0);
+    let standardised = squares.iter().map(|(square, own)| square / (noise + variance * own));
+    let is_typical = standardised.sum::<f32>() < MOST_EXCESS * squares.len() as f32;
+    // Where noise prevails, it makes any component look typical.
+    let plain = squares.iter().filter(|(_, own)| variance * own > LEAST_OVER_NOISE * noise).count();
+    if is_typical && 2 * plain > squares.len() { variance.sqrt() } else { 0.0 }
 }
