@@ -1,4 +1,4 @@
-"""Install from a wheel, a source archive and a git URL, and run the demo outside the checkout.
+"""Install from a wheel, a source archive and a git URL, and run each outside the checkout.
 
 The git URL installs the last commit. Run it with `make check-install`.
 """
@@ -12,6 +12,11 @@ import venv
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
+HUMAN_MATRIX = """
+import tfcollab
+values = tfcollab.datasets.simulate(genes=2000).expression
+values.set_axis([f"ENSG{100_000 + 7 * n:011}" for n in range(2000)]).to_csv("human.csv")
+"""
 
 
 def main() -> None:
@@ -34,7 +39,10 @@ def main() -> None:
             summary = json.loads(call(home / "bin" / "tfcollab", "demo", "--json", cwd=home))
             if not summary["clusters"]:
                 sys.exit(f"{name}: the demo found no cluster")
-            print(f"{name}: the demo found {summary['clusters']} clusters", flush=True)
+            call(home / "bin" / "python", "-c", HUMAN_MATRIX, cwd=home)
+            human = ["run", "human.csv", "--species", "human", "--out", "human", "--json"]
+            tfs = json.loads(call(home / "bin" / "tfcollab", *human, cwd=home))["tfs"]
+            print(f"{name}: {summary['clusters']} clusters, {tfs} human TFs", flush=True)
 
 
 def call(*command: str | Path, cwd: Path) -> str:

@@ -28,7 +28,12 @@ def main() -> None:
 
     analyses = {
         "result": tfc.run(
-            **given, **options, samples=sheet, symbols=symbols, gene_sets={"a": data.targets[0]}
+            **given,
+            **options,
+            samples=sheet,
+            symbols=symbols,
+            gene_sets={"a": data.targets[0]},
+            targets=pd.DataFrame({"tf": data.clusters[0][2], "target": data.targets[0]}),
         ),
         "evaluation": tfc.evaluate(**given, algorithms=["ssga", "mcl"], ks=[12], edge_threshold=4),
         "comparison": tfc.compare(

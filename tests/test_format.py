@@ -1,4 +1,4 @@
-"""Folders saved in format version 1 load whole. Change the code, never these folders."""
+"""Folders saved in any format version load whole. Change the code, never these folders."""
 
 import csv
 import json
@@ -11,7 +11,8 @@ import pytest
 import tfcollab as tfc
 
 SAVED = Path(__file__).parent / "data" / "format-1"
-KINDS = ["result", "evaluation", "comparison"]
+FOLDERS = sorted(SAVED.parent.glob("format-*/*"))
+every_folder = pytest.mark.parametrize("folder", FOLDERS, ids=lambda f: f"{f.parent.name}/{f.name}")
 ABOUT_THE_FOLDER = {"format", "format_version", "kind", "tables", "files"}
 
 
@@ -19,15 +20,15 @@ def as_written(value):
     return "" if pd.isna(value) else str(value)
 
 
-@pytest.mark.parametrize("kind", KINDS)
-def test_every_value_and_cell_is_loaded(kind):
-    record = json.loads((SAVED / kind / "run.json").read_bytes())
-    loaded = tfc.load(SAVED / kind)
-    assert type(loaded) is getattr(tfc, kind.title())
+@every_folder
+def test_every_value_and_cell_is_loaded(folder):
+    record = json.loads((folder / "run.json").read_bytes())
+    loaded = tfc.load(folder)
+    assert type(loaded) is getattr(tfc, folder.name.title())
     for name in record.keys() - ABOUT_THE_FOLDER:
         assert getattr(loaded, name) == record[name], name
     for name, layout in record["tables"].items():
-        table, file = getattr(loaded, name), SAVED / kind / layout["file"]
+        table, file = getattr(loaded, name), folder / layout["file"]
         if file.suffix == ".npz":
             with np.load(file) as arrays:
                 assert np.array_equal(table, arrays["values"])
@@ -41,9 +42,9 @@ def test_every_value_and_cell_is_loaded(kind):
                 assert list(map(as_written, table[column].tolist())) == written, (name, column)
 
 
-@pytest.mark.parametrize("kind", KINDS)
-def test_it_can_be_saved_again(kind, tmp_path):
-    loaded = tfc.load(SAVED / kind)
+@every_folder
+def test_it_can_be_saved_again(folder, tmp_path):
+    loaded = tfc.load(folder)
     assert tfc.load(loaded.save(tmp_path / "again")) == loaded
 
 

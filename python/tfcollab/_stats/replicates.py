@@ -44,11 +44,11 @@ def replicate_blocks(
 ) -> Rows:
     """Each sample's group as the data shows it, numbered from 0."""
     order = id_order(data.matrix.samples)
-    labels = find_replicates(data.matrix, order, threads, on_progress)
+    labels = _labels(data.matrix, order, threads, on_progress)
     return pd.factorize(labels[order.argsort()])[0]
 
 
-def find_replicates(
+def _labels(
     matrix: Matrix, order: NDArray[np.intp], threads: int | None, on_progress: OnProgress | None
 ) -> NDArray[np.intp]:
     """A label for each of the samples ``order``, which replicates share."""
