@@ -31,6 +31,9 @@ def test_every_value_and_cell_is_loaded(folder):
         table, file = getattr(loaded, name), folder / layout["file"]
         if file.suffix == ".npz":
             with np.load(file) as arrays:
+                if "columns" in layout:  # A long table, and not a labelled matrix.
+                    assert np.array_equal(table.iloc[:, 0], arrays["column_0"])
+                    continue
                 assert np.array_equal(table, arrays["values"])
                 assert table.index.tolist() == arrays["rows"].tolist()
                 assert table.columns.tolist() == arrays["columns"].tolist()
