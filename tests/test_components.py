@@ -150,13 +150,13 @@ def test_logged_and_scaled_cells_give_the_clusters_of_their_counts(truth, result
     pd.testing.assert_frame_equal(logged.score(path), logged.score(cells, layer="raw"))
 
 
-def test_batches_make_clusters_unless_they_are_named():
+def test_batches_that_shift_all_genes_make_no_significant_cluster():
     cells, tfs, groups = designs.make(2, planted=2, batches=3)
     found = [
         bench.groups_of(tfc.run(cells, tfs, batch=batch, resamples=0), significant=True)
         for batch in (None, "batch")
     ]
-    assert len(found[0]) > 3 and len(found[1]) == 2
+    assert len(found[0]) == len(found[1]) == 2
     assert bench.mean_f1(found[1], map(set, groups)) > 0.9
 
 
