@@ -177,7 +177,7 @@ def test_associate_keeps_labels_and_matches_samples_by_name():
         ({"k": 2.5}, "k must be a whole number"),
         ({"threads": 0}, "threads must be at least 1"),
         ({"scaled": "no"}, "True or False"),
-        ({"measure": "cosine"}, "measure must be one of pearson, "),
+        ({"measure": "cosine"}, "measure must be one of whitened, "),
         ({"expression": expression(5, 2)}, "Too few samples: spearman needs at least 3"),
         ({"expression": expression(5, 4), "measure": "hoeffding"}, "needs at least 5"),
         ({"expression": expression(2, 10_001), "measure": "theil_sen"}, "at most 10000"),
