@@ -4,14 +4,12 @@ from __future__ import annotations
 
 import math
 
-import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from .. import _core
 from .._base.chunks import Rows
 from .._base.errors import InputError
-from .._base.matrix import Matrix, id_order
+from .._base.matrix import id_order
 from .._base.memory import require_room
 from .._base.progress import OnProgress
 from .._method.search import View
@@ -43,15 +41,7 @@ def replicate_blocks(
     data: Prepared, threads: int | None = None, on_progress: OnProgress | None = None
 ) -> Rows:
     """Each sample's group as the data shows it, numbered from 0."""
-    order = id_order(data.matrix.samples)
-    labels = _labels(data.matrix, order, threads, on_progress)
-    return pd.factorize(labels[order.argsort()])[0]
-
-
-def _labels(
-    matrix: Matrix, order: NDArray[np.intp], threads: int | None, on_progress: OnProgress | None
-) -> NDArray[np.intp]:
-    """A label for each of the samples ``order``, which replicates share."""
+    matrix, order = data.matrix, id_order(data.matrix.samples)
     genes, samples = len(matrix.genes), len(order)
     if samples > MOST_SAMPLES_COMPARED:
         raise InputError(
@@ -61,4 +51,5 @@ def _labels(
     rows = id_order(matrix.genes)[:: math.ceil(genes * samples / MOST_VALUES_RANKED)]
     size = 4 * samples**2 + 12 * len(rows) * samples
     require_room(size, "Finding replicates", "Name them with the option replicates.", threads)
-    return _core.find_replicates(View.of(matrix, rows, order), threads, on_progress).astype(np.intp)
+    labels = _core.find_replicates(View.of(matrix, rows, order), threads, on_progress)
+    return pd.factorize(labels[order.argsort()])[0]
