@@ -13,6 +13,7 @@ mod repeats;
 mod rows;
 mod search;
 mod stats;
+mod tails;
 
 use pyo3::prelude::*;
 
@@ -41,6 +42,7 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(columns::rank_columns, module)?)?;
     module.add_function(wrap_pyfunction!(logs::log2_plus_one, module)?)?;
     module.add_function(wrap_pyfunction!(logs::geometric_means, module)?)?;
+    module.add_function(wrap_pyfunction!(tails::hypergeometric_tails, module)?)?;
     options::register(module)?;
     search::register(module)?;
     network::register(module)?;

@@ -21,6 +21,7 @@ from .._base.errors import InputError
 from .._base.journal import Journal
 from .._base.options import RunOptions
 from .._base.progress import progress_of
+from .._base.tails import hypergeometric_tail
 from .._base.wording import count, examples
 from .._prepare.gene_names import GeneNames
 from .._prepare.matching import match_columns
@@ -73,11 +74,9 @@ class Binding:
 
         They have gaps for a TF whose targets are not known.
         """
-        from scipy.stats import hypergeom
-
         total, known = int(self.possible.sum()), np.diff(self.holds.indptr)[tfs].astype(np.int64)
         bound, expected = bound.astype(np.int64), known * asked / total
-        p = np.where(known > 0, hypergeom.sf(bound - 1, total, known, asked), np.nan)
+        p = np.where(known > 0, hypergeometric_tail(bound, total, known, asked), np.nan)
         return {
             "bound": pd.arrays.IntegerArray(bound, known == 0),
             "binding_fold": bound / np.where(expected > 0, expected, np.nan),

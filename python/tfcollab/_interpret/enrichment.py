@@ -3,23 +3,18 @@
 from __future__ import annotations
 
 from itertools import pairwise
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from .._base import fdr
-from .._base.chunks import Floats, row_blocks
+from .._base.chunks import row_blocks
 from .._base.fdr import SIGNIFICANT
+from .._base.tails import hypergeometric_tail
 from .annotation import SMALLEST_SET, Annotation, ones
 from .names import shown_names
 from .shared import SHARED_BY
 
-if TYPE_CHECKING:
-    pass
-
-Counts = NDArray[np.int64]
 _PAIRS_AT_ONCE = 2**20
 METHOD = (
     f"To describe a cluster, its shared genes (those listed by at least {SHARED_BY:.0%} of its "
@@ -72,9 +67,9 @@ def _enriched(
         # At or below its expectation an overlap has p >= 1/2, which cannot change a small q-value.
         above = tested[term] & (overlap * total > set_sizes[term] * query_sizes[cluster])
         cluster, term, overlap = cluster[above], term[above], overlap[above]
-        cases = np.stack([overlap, set_sizes[term], query_sizes[cluster]])
-        starts = np.searchsorted(cluster, block.start + np.arange(overlaps.shape[0] + 1))
-        p_value, q_value = _tails(cases, total, starts, tested.sum())
+        p_value = hypergeometric_tail(overlap, total, set_sizes[term], query_sizes[cluster])
+        by_cluster = np.split(p_value, np.flatnonzero(np.diff(cluster)) + 1)
+        q_value = np.concatenate([fdr.from_p_values(own, tested.sum()) for own in by_cluster])
         kept = (q_value <= SIGNIFICANT) & (overlap >= 2)
         found.append([column[kept] for column in (cluster, term, overlap, p_value, q_value)])
     cluster, term, overlap, p_value, q_value = map(np.concatenate, zip(*found, strict=True))
@@ -99,24 +94,3 @@ def _enriched(
             "genes": np.array(listed, object),
         }
     )
-
-
-def _tails(
-    cases: Counts, total: int, starts: NDArray[np.intp], tests: int
-) -> tuple[Floats, Floats]:
-    """Hypergeometric p- and q-values for columns of overlap, set size and query size.
-
-    Each cluster's cases begin at one of ``starts``. Those that cannot be significant get 1.
-    """
-    from scipy.stats import hypergeom
-
-    def corrected(p_values: Floats) -> Floats:
-        parts = (fdr.from_p_values(p_values[a:b], tests) for a, b in pairwise(starts))
-        return np.concatenate(list(parts))
-
-    # A tail is slow to sum, and no less than its first term, which rules out most cases.
-    first_terms = np.exp(hypergeom.logpmf(cases[0], total, cases[1], cases[2]))
-    possible, p_values = corrected(first_terms) <= SIGNIFICANT * 1.001, np.ones(cases.shape[1])
-    (overlap, marked, drawn), case = np.unique(cases[:, possible], axis=1, return_inverse=True)
-    p_values[possible] = hypergeom.sf(overlap - 1, total, marked, drawn)[case.ravel()]
-    return p_values, corrected(p_values)

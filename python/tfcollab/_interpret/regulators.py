@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from .._base.errors import InputError
 from .._base.fdr import SIGNIFICANT
+from .._base.tails import hypergeometric_tail
 from .._base.wording import some
 from .binding import Binding
 from .names import Directory, shown_names
@@ -112,9 +113,7 @@ class Ranker:
             ]
         if asked < FEWEST_GENES:
             return [f"With fewer than {FEWEST_GENES} genes, chance decides much of the ranking."]
-        from scipy.stats import hypergeom
-
-        chance = hypergeom.sf(overlap.max() - 1, len(self.names), self.lengths.max(), asked)
+        chance = hypergeometric_tail(overlap.max(), len(self.names), self.lengths.max(), asked)
         if chance * len(overlap) <= SIGNIFICANT:
             return []
         return [

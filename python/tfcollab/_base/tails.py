@@ -1,0 +1,17 @@
+"""P-values. SciPy's statistics take longer to import than a small run takes to compute."""
+
+from __future__ import annotations
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .. import _core
+from .chunks import Floats
+
+
+def hypergeometric_tail(
+    least: ArrayLike, total: ArrayLike, marked: ArrayLike, drawn: ArrayLike
+) -> Floats:
+    """The chance that ``least`` or more of the ``drawn`` items are among the ``marked``."""
+    cases = np.stack(np.broadcast_arrays(least, total, marked, drawn), axis=-1, dtype=float)
+    return _core.hypergeometric_tails(cases.reshape(-1, 4)).reshape(cases.shape[:-1])
