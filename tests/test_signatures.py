@@ -72,6 +72,24 @@ def test_scores_are_the_same_in_every_form_of_the_data(result, truth, cells, tmp
     assert list(result.score(cells[::-1]).index) == list(counts.columns[::-1])
 
 
+@pytest.mark.parametrize("kind", [np.int32, np.float32, np.float64])
+def test_cells_are_scored_a_few_at_a_time_as_if_all_at_once(result, cells, kind, monkeypatch):
+    monkeypatch.setattr("tfcollab._interpret.signatures._VALUES_AT_ONCE", 20_000)
+    cells.X = cells.X.astype(kind)
+    cells.X.data[: cells.X.indptr[2]] = 0
+    if kind is not np.int32:
+        cells.X.data[5_000::97] = np.nan
+    cells.var["feature_types"] = ["Gene Expression"] * (cells.n_vars - 50) + ["Antibody"] * 50
+    by_gene, before = cells.copy(), cells.X.data.copy()
+    by_gene.X = by_gene.X.tocsc()
+    pd.testing.assert_frame_equal(result.score(cells), result.score(by_gene), check_exact=True)
+    np.testing.assert_array_equal(cells.X.data, before)
+    cells.X.data[at := cells.X.indptr[700]] = -1
+    place = f"row {cells.var_names[cells.X.indices[at]]}, column {cells.obs_names[700]} is negative"
+    with pytest.raises(tfc.InputError, match=place):
+        result.score(cells, normalize="log")
+
+
 def test_scores_rest_on_the_genes_and_values_that_are_there(result, truth):
     logged = np.log1p(truth.expression)
     some = logged.iloc[np.arange(len(logged)) % 4 > 0]

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .._base.checks import OneOf
 from .._base.errors import InputError
 from .._base.matrix import is_anndata, text_ids
 from .._interpret.signatures import rows_of, scores, signatures
@@ -64,7 +63,6 @@ class Scoring:
         >>> result.score(data.expression.iloc[:, :4])[["1", "2"]].shape
         (4, 2)
         """
-        normalize = OneOf(("auto", "log", "none"))("normalize", normalize)
         return scores(self.signatures, self.labels, data, layer, normalize)
 
     def annotate(self, adata: Any, *, layer: str | None = None, normalize: str = "auto") -> None:
@@ -85,14 +83,15 @@ class Scoring:
             raise InputError(
                 f"annotate takes an AnnData, not a {type(adata).__name__}. Otherwise use score."
             )
-        scored = self.score(adata, layer=layer, normalize=normalize)
+        weights = self.signatures
+        scored = scores(weights, self.labels, adata, layer, normalize)
         names = pd.Index(self.clusters["cluster"].astype(str), dtype=object, name=None)
         rows = rows_of(
             pd.Index(self.members["tf"]), self.labels, text_ids(adata.var_names), adata.var
         )
         codes, own = np.full(adata.n_vars, -1), pd.Index(self.members["cluster"].astype(str))
         codes[rows[rows >= 0]] = names.get_indexer(own)[rows >= 0]
-        tables = {"clusters": self.clusters, "members": self.members, "signatures": self.signatures}
+        tables = {"clusters": self.clusters, "members": self.members, "signatures": weights}
         columns = pd.Index(scored.columns, dtype=object)
         adata.obsm["score_tfcollab"] = pd.DataFrame(scored.to_numpy(), adata.obs_names, columns)
         adata.var["tfcollab_cluster"] = pd.Categorical.from_codes(codes, names.rename(None))

@@ -107,13 +107,29 @@ def is_anndata(value: object) -> bool:
     return "anndata" in sys.modules and isinstance(value, sys.modules["anndata"].AnnData)
 
 
-def matrix_of_cells(values: Any, cells: pd.Index, genes: pd.Index) -> Matrix:
-    """From values with the cells in rows, which may still be on disk."""
+def matrix_of_cells(
+    values: Any, cells: pd.Index, genes: pd.Index, *, by_cell: bool = False
+) -> Matrix:
+    """From values with the cells in rows, which may still be on disk.
+
+    For a caller that goes through them ``by_cell``, tidy sparse values are neither turned nor
+    copied: they come out as CSC, in their own type.
+    """
     if values is None:
         raise InputError("The AnnData has no X. Set X to one of its layers.")
     values = values.to_memory() if hasattr(values, "to_memory") else values
     values = values if _is_sparse(values) else np.asarray(values)
-    return Matrix(_values(values.T, "The expression matrix"), text_ids(genes), text_ids(cells))
+    genes, cells = text_ids(genes), text_ids(cells)
+    if by_cell and genes.is_unique and _is_tidy(values):
+        return Matrix(sys.modules["scipy.sparse"].csr_array(values).T, genes, cells)
+    return Matrix(_values(values.T, "The expression matrix"), genes, cells)
+
+
+def _is_tidy(values: Any) -> bool:
+    is_usual = values.dtype in (np.float32, np.float64) or values.dtype.kind in "iu"
+    return (
+        is_usual and _is_sparse(values) and values.format == "csr" and values.T.has_canonical_format
+    )
 
 
 def transposed(values: Values) -> Values:

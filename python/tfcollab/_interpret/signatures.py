@@ -3,25 +3,29 @@
 from __future__ import annotations
 
 import warnings
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from .._base.chunks import Floats, Rows, stored
+from .._base.checks import OneOf
+from .._base.chunks import Floats, Rows, row_blocks, stored
 from .._base.errors import InputError
 from .._base.journal import Journal
-from .._base.matrix import Values
+from .._base.matrix import Values, is_anndata
 from .._base.wording import count, examples, some
 from .._prepare.gene_names import GeneNames
 from .._prepare.genes import one_row_per_gene
 from .._prepare.scaling import survey, totals_of
 from ..io._expression import read_source
+from ..io._objects import from_object
 from ..io._samples import samples_only
 from ..io._source import Source
 
 LEAST_BULK_DEPTH = 100_000
 """Counts are taken per million from this median total on, and per 10,000 below it, as for cells."""
+_VALUES_AT_ONCE = 2**20
 
 
 def signatures(members: pd.DataFrame, top_genes: pd.DataFrame, k: int) -> pd.DataFrame:
@@ -59,7 +63,7 @@ def scores(
     """Samples by clusters: the weighted mean of the logged values that a sample has."""
     from scipy.sparse import csr_array
 
-    journal = Journal()
+    journal, normalize = Journal(), OneOf(("auto", "log", "none"))("normalize", normalize)
     cluster, clusters = pd.factorize(signatures["source"])
     gene, genes = pd.factorize(signatures["target"])
     source, rows, found = _locate(data, layer, genes, labels, journal)
@@ -75,18 +79,18 @@ def scores(
         )
 
     kind = survey(matrix, source.name, normalize, journal)
-    values = matrix.values[used]
-    if kind.to_log:
-        others = np.setdiff1d(np.arange(len(matrix.genes)), rows)  # Such as antibodies.
-        totals = totals_of(matrix.values, kind.has_gaps)
-        _scale_and_log(values, totals - totals_of(matrix.values[others], kind.has_gaps))
-    present = covered[:, np.newaxis]
-    if kind.has_gaps:
-        gaps = values.copy()
-        stored(gaps)[:] = np.isnan(stored(values))
-        present = np.round(present - _dense(abs(weights) @ gaps), 12)
-        np.nan_to_num(stored(values), copy=False)
-    means = _dense(weights @ values) / np.where(present > 0, present, np.nan)
+    factors = _factors(matrix.values, rows, kind.has_gaps) if kind.to_log else None
+    means = np.empty((len(clusters), len(matrix.samples)))
+    for samples, block in _blocks(matrix.values):
+        values, present = block[used], covered[:, np.newaxis]
+        if factors is not None:
+            _scale_and_log(values, factors[samples])
+        if kind.has_gaps:
+            gaps = values.copy()
+            stored(gaps)[:] = np.isnan(stored(values))
+            present = np.round(present - _product(abs(weights), gaps), 12)
+            np.nan_to_num(stored(values), copy=False)
+        means[:, samples] = _product(weights, values) / np.where(present > 0, present, np.nan)
     for warning in journal.warnings:
         warnings.warn(warning, stacklevel=3)
     return pd.DataFrame(means.T, matrix.samples.astype(str).rename(None), clusters.rename(None))
@@ -96,7 +100,10 @@ def _locate(
     data: Any, layer: str | None, genes: pd.Index, labels: pd.DataFrame, journal: Journal
 ) -> tuple[Source, Rows, Rows]:
     """The data with its genes in rows, the rows that count as genes, and those of ``genes``."""
-    given = read_source(data.to_frame() if isinstance(data, pd.Series) else data, layer, None)
+    if is_anndata(data):
+        given = from_object(data, layer, by_cell=True)
+    else:
+        given = read_source(data.to_frame() if isinstance(data, pd.Series) else data, layer, None)
     given = given.without_summaries()
 
     def within(source: Source) -> tuple[Source, Rows, Rows]:
@@ -118,13 +125,40 @@ def _locate(
     return source, rows, found
 
 
-def _scale_and_log(values: Values, totals: Floats) -> None:
-    """In place. Unlike size factors, totals do not depend on the other samples."""
+def _blocks(values: Any) -> Iterator[tuple[slice, Any]]:
+    """Some samples, and their values. Cells that lie one after another go a cacheful at a time."""
+    if isinstance(values, np.ndarray) or values.format == "csr":
+        yield slice(None), values
+        return
+    genes, cells = values.shape
+    for block in row_blocks(cells, values.nnz / max(cells, 1), _VALUES_AT_ONCE):
+        starts = values.indptr[block.start : block.stop + 1]
+        own = slice(starts[0], starts[-1])
+        parts = values.data[own].astype(np.float64), values.indices[own], starts - starts[0]
+        yield block, type(values)(parts, shape=(genes, len(starts) - 1))
+
+
+def _factors(values: Values, genes: Rows, has_gaps: bool) -> Floats:
+    """What brings the samples to one total. Unlike size factors, totals are each sample's own."""
+    others = np.setdiff1d(np.arange(values.shape[0]), genes)  # Such as antibodies.
+    totals = np.empty(values.shape[1])
+    for samples, block in _blocks(values):
+        totals[samples] = totals_of(block, has_gaps) - totals_of(block[others], has_gaps)
     unit = 1e6 if np.median(totals) >= LEAST_BULK_DEPTH else 1e4
-    factors, cells = unit / np.where(totals > 0, totals, np.inf), stored(values)
-    cells *= factors if isinstance(values, np.ndarray) else factors[values.indices]
+    return unit / np.where(totals > 0, totals, np.inf)
+
+
+def _scale_and_log(values: Any, factors: Floats) -> None:
+    if not isinstance(values, np.ndarray):
+        is_by_gene = values.format == "csr"
+        factors = factors[values.indices] if is_by_gene else factors.repeat(np.diff(values.indptr))
+    cells = stored(values)
+    cells *= factors
     np.log1p(cells, out=cells)
 
 
-def _dense(values: Any) -> Floats:
-    return np.asarray(values if isinstance(values, np.ndarray) else values.toarray())
+def _product(weights: Any, values: Any) -> Floats:
+    if isinstance(values, np.ndarray):
+        return np.asarray(weights @ values)
+    # SciPy would bring the values into the format of the weights.
+    return np.asarray((weights.asformat(values.format) @ values).toarray())

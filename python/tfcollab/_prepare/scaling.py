@@ -173,7 +173,7 @@ def _first(matrix: Matrix, flagged: NDArray[np.bool_]) -> str:
     if isinstance(values, np.ndarray):
         row, column = divmod(at, values.shape[1])
     else:
-        row, column = int(values.indptr.searchsorted(at, "right")) - 1, values.indices[at]
+        row, column = (int(axis[at]) for axis in values.tocoo(copy=False).coords)
     return f"the value in row {matrix.genes[row]}, column {matrix.samples[column]}"
 
 

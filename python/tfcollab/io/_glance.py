@@ -52,7 +52,7 @@ class Glance:
         else:
             rows = np.linspace(0, genes - 1, wanted, dtype=np.intp)
         part = matrix.values[rows] if columns is None else matrix.values[rows][:, columns]
-        values = part if isinstance(part, np.ndarray) else part.toarray()
+        values = part if isinstance(part, np.ndarray) else part.astype(float).toarray()
         values[np.isinf(values)] = np.nan
         filled, negative, whole, *sizes = _core.describe_columns(values)
         # A stray row or two, of ages for example, must not change what kind a column is.

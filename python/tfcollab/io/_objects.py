@@ -28,6 +28,8 @@ def from_object(
     layer: str | None,
     name: str = "The expression matrix",
     columns: Sequence[str] | None = None,
+    *,
+    by_cell: bool = False,
 ) -> Source:
     if is_anndata(expression):
         layers, raw = {key: one for key, one in expression.layers.items() if key}, expression.raw
@@ -36,7 +38,7 @@ def from_object(
         var = raw.var if chosen == "raw" and chosen not in layers else expression.var
         raw_genes = 0 if raw is None or layer else raw.n_vars
         values = others.get(chosen, expression.X)
-        return from_cells(values, expression.obs, var, name, note, raw_genes)
+        return from_cells(values, expression.obs, var, name, note, raw_genes, by_cell=by_cell)
     if layer is not None:
         raise InputError(f"{name} is not an AnnData, so leave out layer={layer!r}.")
     if isinstance(expression, pd.DataFrame):
@@ -51,6 +53,8 @@ def from_cells(
     name: str,
     note: str | None = None,
     raw_genes: int = 0,
+    *,
+    by_cell: bool = False,
 ) -> Source:
     """From the parts of an AnnData, which has its cells in rows."""
     notes = (note,) if note else ()
@@ -65,7 +69,7 @@ def from_cells(
             ),
             genes,
         )
-    matrix = matrix_of_cells(values, obs.index, genes)
+    matrix = matrix_of_cells(values, obs.index, genes, by_cell=by_cell)
     source = Source.of(matrix, name, gene_info=var, sample_info=obs, notes=notes).settled()
     if raw_genes > len(genes):
         fewer = f"X has {len(genes):,} genes of raw's {raw_genes:,}. Use all with --layer raw."
