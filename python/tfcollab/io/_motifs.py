@@ -12,7 +12,7 @@ from .._base.errors import InputError
 from ._files import read_text
 
 _BASES = "ACGT"
-_NUMBER = r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?"
+_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 _NOT_DNA = bytes(set(range(256)) - set(b"ACGTNacgtn"))
 
 
@@ -46,7 +46,7 @@ def _path(source: Any, option: str) -> Path:
 def _numbers(line: str) -> list[float]:
     """Empty unless the line holds numbers alone."""
     words = re.sub(r"[\[\]|:]", " ", line).split()
-    return list(map(float, words)) if all(re.fullmatch(_NUMBER, word) for word in words) else []
+    return list(map(float, words)) if all(map(_NUMBER.fullmatch, words)) else []
 
 
 def _blocks(text: str, start: str) -> Iterator[tuple[str, list[str]]]:
@@ -81,10 +81,11 @@ def _from_meme(text: str, path: Path) -> Iterator[Motif]:
 def _from_jaspar(text: str, path: Path) -> Iterator[Motif]:
     """A row for each base or, as HOCOMOCO has it, for each position."""
     blocks = list(_blocks(text, ">"))
+    are_positions = any(len(lines) != len(_BASES) for _, lines in blocks)
     for title, lines in blocks:
         letters = "".join(line[0] for line in lines if line[0].isalpha()).upper()
         rows = [_numbers(line[1:] if letters else line) for line in lines]
-        if not letters and any(len(others) != len(_BASES) for _, others in blocks):
+        if not letters and are_positions:
             counts, is_whole = rows, {len(row) for row in rows} == {len(_BASES)}
         else:
             by_base = dict(zip(letters or _BASES, rows, strict=False))
