@@ -88,7 +88,7 @@ def explain(result: Tables, name: object) -> Explanation:
     symbols = result.labels["symbol"]
     symbol = str(symbols.get(tf, ""))
 
-    edges = result.edges[(result.edges["tf_a"] == tf) | (result.edges["tf_b"] == tf)]
+    edges = _with(result.edges, tf, "tf_a", "tf_b")
     partners = edges.assign(tf=edges["tf_a"].where(edges["tf_a"] != tf, edges["tf_b"]))
     partners = partners.sort_values(["weight", "tf"], ascending=[False, True], ignore_index=True)
     cluster_of = result.members.set_index("tf")["cluster"].astype("Int64")
@@ -96,8 +96,8 @@ def explain(result: Tables, name: object) -> Explanation:
     lists = result.top_genes
     if lists is None:
         lists = pd.DataFrame(columns=["tf", "gene", "rank", "score"], dtype=object)
-    genes = lists[lists["tf"] == tf].join(symbols, on="gene").reset_index(drop=True)
-    owners = lists[lists["gene"] == tf].join(symbols, on="tf").join(cluster_of, on="tf")
+    genes = _with(lists, tf, "tf").join(symbols, on="gene").reset_index(drop=True)
+    owners = _with(lists, tf, "gene").join(symbols, on="tf").join(cluster_of, on="tf")
     owners = owners.sort_values("score", key=abs, ascending=False, kind="stable", ignore_index=True)
 
     cluster = int(cluster_of[tf]) if tf in cluster_of.index else None
@@ -112,6 +112,11 @@ def explain(result: Tables, name: object) -> Explanation:
         top_genes=genes[["gene", "symbol", "rank", "score"]],
         listed_by=owners[["tf", "symbol", "rank", "score", "cluster"]],
     )
+
+
+def _with(table: pd.DataFrame, gene: str, *columns: str) -> pd.DataFrame:
+    """The rows that name a gene in one of these columns. On text, == is far slower than isin."""
+    return table.loc[np.any([table[column].isin([gene]) for column in columns], axis=0)]
 
 
 def _identify(result: Tables, name: str) -> str:
@@ -188,8 +193,8 @@ def _why_none(result: Tables, tf: str, partners: pd.DataFrame) -> str:
         return f"is in no cluster: detected in {seen:.1%} of the cells, it varies like noise."
     if partners.empty:
         return "is in no cluster: it shares no top gene with another TF."
-    ends = result.links[["tf_a", "tf_b"]]
-    linked = partners[partners["tf"].isin(ends[ends.eq(tf).any(axis="columns")].to_numpy().ravel())]
+    ends = _with(result.links, tf, "tf_a", "tf_b")[["tf_a", "tf_b"]]
+    linked = partners[partners["tf"].isin(ends.to_numpy().ravel())]
     if linked.empty:
         most = partners["weight"].max()
         return f"is in no cluster: it has no link, as its greatest weight is only {most:.3g}."

@@ -38,23 +38,26 @@ class Sources(NamedTuple):
     possible_targets: pd.DataFrame | None
 
 
+class _Votes(NamedTuple):
+    """The entries of the lists that hold a gene of the question, gene by gene."""
+
+    genes: NDArray[np.intp]
+    tfs: NDArray[np.intp]
+    weights: NDArray[np.float64]
+
+
 class Ranker:
-    """A result's lists turned round, so that a question reads only the rows of its genes."""
+    """What all questions to one result need."""
 
     def __init__(self, result: Sources) -> None:
-        from scipy.sparse import csr_array
-
         if (lists := result.top_genes) is None:
             raise InputError("This result has only a network. Ask one that run made from a matrix.")
         labels, tfs = result.labels, pd.Index(result.tfs["tf"])
         self.asker = Asker(Directory(labels, tfs), result.gene_sets, result.gene_set_rows)
         self.names, self.tf_rows = shown_names(labels), labels.index.get_indexer(tfs)
-        owner = tfs.get_indexer(pd.Index(lists["tf"]))
-        gene = labels.index.get_indexer(pd.Index(lists["gene"]))
-        # A gene on many lists says less about any one of their TFs.
-        votes = lists["score"].to_numpy() ** 2 / np.sqrt(np.bincount(gene)[gene])
-        self.votes = csr_array((votes, (gene, owner)), shape=(len(labels), len(tfs)))
-        self.lengths = np.bincount(owner, minlength=len(tfs))
+        self.tfs, self.owners, self.scores = tfs, lists["tf"].array, lists["score"].to_numpy()
+        self.listed = labels.index.get_indexer(pd.Index(lists["gene"]))
+        self.longest = lists["rank"].to_numpy().max(initial=0)
         self.about = _about_tfs(result, tfs)
         self.binding: Binding | None = None
         if result.targets is not None and result.possible_targets is not None:
@@ -65,9 +68,9 @@ class Ranker:
     def rank(self, genes: Any) -> pd.DataFrame:
         """See :meth:`Result.regulators`."""
         query = self.asker.ask(genes)
-        votes, size = self.votes[query.rows], len(self.lengths)
-        score = np.bincount(votes.indices, votes.data, size)
-        overlap = np.bincount(votes.indices, minlength=size)
+        votes, size = self._votes(query), len(self.tfs)
+        score = np.bincount(votes.tfs, votes.weights, size)
+        overlap = np.bincount(votes.tfs, minlength=size)
         columns: dict[str, Any] = {"score": score, "overlap": overlap}
         order, has_evidence = np.argsort(-score, kind="stable"), overlap > 0
         if self.binding is not None:
@@ -83,7 +86,7 @@ class Ranker:
             {"rank": np.arange(1, len(order) + 1), "tf": about["tf"], "symbol": about["symbol"]}
             | {name: column[order] for name, column in columns.items()}
             | about
-            | {"genes": self._genes(query, votes)[order]}
+            | {"genes": self._genes(votes)[order]}
             | {"in_query": np.isin(self.tf_rows[order], query.rows)},
             copy=False,
         )
@@ -96,12 +99,21 @@ class Ranker:
         }
         return table
 
-    def _genes(self, query: Query, votes: csr_array) -> NDArray[np.object_]:
+    def _votes(self, query: Query) -> _Votes:
+        is_asked = np.zeros(len(self.names), bool)
+        is_asked[query.rows] = True
+        entries = np.flatnonzero(is_asked[self.listed])
+        entries = entries[np.argsort(self.listed[entries], kind="stable")]
+        genes, tfs = self.listed[entries], self.tfs.get_indexer(pd.Index(self.owners[entries]))
+        # A gene on many lists says less about any one of their TFs.
+        return _Votes(genes, tfs, self.scores[entries] ** 2 / np.sqrt(np.bincount(genes)[genes]))
+
+    def _genes(self, votes: _Votes) -> NDArray[np.object_]:
         """For each TF, the genes that put it there, weightiest first."""
-        order = np.lexsort((-votes.data, votes.indices))
-        names = self.names[query.rows.repeat(np.diff(votes.indptr))[order]].tolist()
-        tfs, starts = np.unique(votes.indices[order], return_index=True)
-        texts = np.full(len(self.lengths), "", dtype=object)
+        order = np.lexsort((-votes.weights, votes.tfs))
+        names = self.names[votes.genes[order]].tolist()
+        tfs, starts = np.unique(votes.tfs[order], return_index=True)
+        texts = np.full(len(self.tfs), "", dtype=object)
         texts[tfs] = [", ".join(names[a:b]) for a, b in pairwise([*starts.tolist(), len(names)])]
         return texts
 
@@ -113,7 +125,7 @@ class Ranker:
             ]
         if asked < FEWEST_GENES:
             return [f"With fewer than {FEWEST_GENES} genes, chance decides much of the ranking."]
-        chance = hypergeometric_tail(overlap.max(), len(self.names), self.lengths.max(), asked)
+        chance = hypergeometric_tail(overlap.max(), len(self.names), self.longest, asked)
         if chance * len(overlap) <= SIGNIFICANT:
             return []
         return [
