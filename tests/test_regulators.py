@@ -127,7 +127,9 @@ def test_a_bad_question_is_told_why(result, genes, message):
 
 
 def test_results_of_format_1_answer():
-    result = tfc.load(Path(__file__).parent / "data" / "format-1" / "result")
+    result = tfc.load(folder := Path(__file__).parent / "data" / "format-1" / "result")
+    tf = result.members["tf"][0]
+    assert CliRunner().invoke(main, ["regulators", str(folder), "--genes", tf]).exit_code == 0
     ranking = result.regulators(result.shared_genes.query("cluster == 1")["gene"])
     assert set(ranking["tf"].head(4)) == {"TF5", "TF6", "TF7", "TF8"}
     assert ranking["cluster_name"][0] in {"", *result.enrichment["term"]}
@@ -150,6 +152,14 @@ def test_explain_takes_any_gene_by_any_name(result, data):
     assert "on 5 lists of cluster" in about.summary and "(response to heat)" in about.summary
     with pytest.raises(tfc.InputError, match=f"could be .*{data.targets[1][1]}"):
         result.explain("TWIN")
+
+
+def test_the_commands_read_only_the_tables_that_they_need(result, tmp_path):
+    folder = result.save(tmp_path / "saved")
+    next(folder.glob("edges.*")).unlink()
+    asked = CliRunner().invoke(main, ["regulators", str(folder), "--genes", "GO:0000001"])
+    assert asked.exit_code == 0
+    assert "edges" in CliRunner().invoke(main, ["explain", str(folder), "SND1"]).stderr
 
 
 def test_the_commands(result, data, folder, tmp_path):

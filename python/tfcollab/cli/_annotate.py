@@ -47,7 +47,7 @@ def annotate(
         raise InputError(f"{out} is the input, which is never changed. Name a new file.")
     if target.exists() and not overwrite:
         raise InputError(f"{out} exists. Name a new file, or replace it with --overwrite.")
-    result = result_in(results)
+    result = result_in(results, ["clusters", "members", "labels", "top_genes"])
     # An h5ad file is read whole. Of the others, only the chosen layer is.
     is_whole = source.suffix.lower() == ".h5ad"
     if not is_anndata(data := read_expression(source, layer=None if is_whole else layer)):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Collection
 from typing import TYPE_CHECKING
 
 import click
@@ -40,9 +41,9 @@ def regulators(results: str, genes: str, top: int | None, tsv: bool, as_json: bo
     """
     from .._base.spreadsheets import as_text_cell
     from .._interpret.names import shown_names
-    from .._interpret.regulators import clusters_of, notes_of
+    from .._interpret.regulators import Sources, clusters_of, notes_of
 
-    ranking = result_in(results).regulators(genes, quiet=True)
+    ranking = result_in(results, Sources._fields).regulators(genes, quiet=True)
     for note in notes_of(ranking):
         click.echo(printable(note), err=True)
     rows = ranking.iloc[:top].astype(object).where(lambda cells: cells.notna(), None)
@@ -76,14 +77,17 @@ def explain(results: str, name: str) -> None:
 
     NAME is its id, symbol or alias.
     """
-    for paragraph in result_in(results).explain(name)._paragraphs():
+    from .._interpret.explain import Tables
+
+    for paragraph in result_in(results, Tables._fields).explain(name)._paragraphs():
         click.echo(printable(paragraph))
 
 
-def result_in(folder: str) -> Result:
+def result_in(folder: str, tables: Collection[str]) -> Result:
+    """With only these tables, since the others can take seconds to read."""
     from .._analyses.result import Result
-    from .._output.saving import load
+    from .._output.saving.store import load_part
 
-    if not isinstance(saved := load(folder), Result):
+    if not isinstance(saved := load_part(folder, tables), Result):
         raise InputError(f"{folder} has no lists of genes. Name the results of tfcollab run.")
     return saved

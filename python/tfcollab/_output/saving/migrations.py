@@ -8,6 +8,11 @@ from ..._analyses.fields import with_columns
 from ..._interpret.names import cluster_names
 
 
+def needs_all_tables(version: int) -> bool:
+    """Whether some of a folder's tables are worked out from others."""
+    return version == 1
+
+
 def migrated(values: dict[str, Any], version: int) -> dict[str, Any]:
     """The fields of a loaded analysis, as this version has them. Nothing saved is changed."""
     if version == 1 and "levels" in values:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import fields
 from os import PathLike
 from pathlib import Path
@@ -22,7 +22,7 @@ from ..report.comparison import comparison_page
 from ..report.evaluation import evaluation_page
 from ..report.result import result_page
 from .folder import whole_folder
-from .migrations import migrated
+from .migrations import migrated, needs_all_tables
 from .record import RECORD, find_record, write_record
 from .tables import read_table, write_table
 
@@ -78,6 +78,11 @@ def load(path: str | PathLike[str]) -> Any:
     -------
     What was saved, such as a :class:`Result`, equal to the original.
     """
+    return load_part(path, None)
+
+
+def load_part(path: str | PathLike[str], tables: Collection[str] | None) -> Any:
+    """As :func:`load`, for a question that needs only these tables. The others may be None."""
     folder = Path(path).expanduser()
     try:
         record = find_record(folder)
@@ -88,7 +93,11 @@ def load(path: str | PathLike[str]) -> Any:
             raise InputError(f"{path} holds a kind of result that needs a newer tfcollab.")
         known = {item.name for item in fields(kind)}
         values = {name: record[name] for name in known & record.keys()}
-        for name in known & record["tables"].keys():
+        saved = known & record["tables"].keys()
+        if tables is not None and not needs_all_tables(record["format_version"]):
+            values |= dict.fromkeys(saved)
+            saved &= set(tables)
+        for name in saved:
             layout = record["tables"][name]
             file = folder / Path(layout["file"]).name
             if sha256(file) != record["files"][file.name]:
