@@ -1,8 +1,9 @@
-"""CPU time to save and load a result with 20,000 TFs, on one thread.
+"""CPU time to save and load a result with 20,000 TFs.
 
 python benches/saving.py [--measure spearman] [--repeats 3] [--keep FILE]
 
-It uses only public names, so it also times an earlier release that is on PYTHONPATH.
+It uses only public names, so it also times an earlier release that is on PYTHONPATH. That is
+why saving is not told to use one thread: pin the process to one core.
 """
 
 import argparse

@@ -17,7 +17,7 @@ from playwright.sync_api import expect, sync_playwright
 import tfcollab as tfc
 from tfcollab._output.report import question
 from tfcollab._output.views.comparisons import best_setting, like_for_like
-from tfcollab._output.views.network import network_map
+from tfcollab._output.views.network import leading_links, network_map
 from tfcollab.cli import main
 from tfcollab.cli._terminal import show_clusters
 
@@ -450,6 +450,16 @@ def test_graphml_has_every_tf_and_each_link_once(demo):
             assert graph.nodes[member["tf"]][name] == member[name]
     for a, b, inside in graph.edges(data="within_cluster"):
         assert inside is (graph.nodes[a]["cluster"] == graph.nodes[b]["cluster"] != 0)
+
+
+def test_of_too_many_links_those_inside_clusters_and_the_heaviest_stay(demo):
+    result = tfc.load(demo)
+    result = replace(result, links=result.links.round())  # With ties.
+    ends, weights, inside = leading_links(result, len(result.links))
+    assert 10 < inside.sum() < len(inside) - 10
+    for most in (0, 10, inside.sum(), inside.sum() + 10):
+        kept = np.sort(np.lexsort((-weights, ~inside))[:most])
+        assert np.array_equal(leading_links(result, most)[0], ends[:, kept])
 
 
 def test_the_clusters_are_saved_as_gene_sets(demo):

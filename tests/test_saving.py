@@ -69,6 +69,20 @@ def test_floats_read_back_exactly(tmp_path_factory, values):
     round_trip(storable(pd.DataFrame({"x": values}, dtype=float)), tmp_path_factory.mktemp("x"))
 
 
+@pytest.mark.parametrize("threads", [1, 3])
+def test_numbers_are_spelled_as_in_python(threads, tmp_path):
+    rng = np.random.default_rng(0)
+    tens = np.array([float(f"1e{power}") for power in range(-323, 309)])
+    edges = [tens, np.nextafter(tens, 0), 2.0 ** np.arange(-1074, 1024), [0, -0.0, np.inf, -np.inf]]
+    usual = rng.standard_normal(50_000) * 10.0 ** rng.integers(-8, 18, 50_000)
+    values = np.concatenate([*edges, usual, np.frombuffer(rng.bytes(400_000))])
+    table = pd.DataFrame({"x": values, "n": np.frombuffer(rng.bytes(8 * len(values)), np.int64)})
+    write_table(table, tmp_path / "table.tsv", threads)
+    rows = zip(table["x"].tolist(), table["n"].tolist(), strict=True)
+    expected = [f"{x!r}\t{n}".replace("nan", "") for x, n in rows]
+    assert (tmp_path / "table.tsv").read_text().splitlines()[1:] == expected
+
+
 def test_every_type_of_column_reads_back(tmp_path):
     table = pd.DataFrame(
         {
@@ -131,7 +145,6 @@ def test_any_type_of_column_in_a_sample_sheet_is_saved(kind, tmp_path):
 
 def test_long_tables_are_saved_as_arrays(result, tmp_path, monkeypatch):
     monkeypatch.setattr(tables, "MOST_ROWS_AS_TEXT", len(result.top_genes) - 1)
-    monkeypatch.setattr(tables, "_CELLS_AT_ONCE", 70)
     assert tfc.load(result.save(tmp_path)) == result
     assert [file.name for file in tmp_path.glob("top_genes.*")] == ["top_genes.npz"]
     assert (tmp_path / "members.tsv").exists()

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from tfcollab._base.tails import hypergeometric_tail
+from tfcollab._base.tails import f_tail, hypergeometric_tail
 
 
 def exact_tails(total, marked, drawn):
@@ -44,3 +44,13 @@ def test_large_draws_agree_with_scipy():
 
 def test_an_impossible_draw_has_no_tail():
     assert np.isnan(hypergeometric_tail(1, 10, [11, 3, -1], [3, 11, 3])).all()
+
+
+@pytest.mark.parametrize("fitted", [1, 2, 7, 150])
+@pytest.mark.parametrize("left", [1, 2, 9, 300, 100_000])
+def test_f_tails_agree_with_scipy(fitted, left):
+    ratios = np.array([0, *np.geomspace(1e-9, 1e9, 500), *np.linspace(0.5, 4, 500), np.inf, np.nan])
+    expected = stats.f.sf(ratios, fitted, left)
+    # The logarithm of the gamma function grows with the degrees, and so does its rounding error.
+    rtol = 1e-11 + 2e-14 * left
+    np.testing.assert_allclose(f_tail(ratios, fitted, left), expected, rtol=rtol, atol=1e-250)

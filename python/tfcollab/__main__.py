@@ -11,7 +11,10 @@ def start() -> None:
     gc.set_threshold(100_000)
     from .cli import main
 
-    main(prog_name="tfcollab")
+    try:
+        main(prog_name="tfcollab")
+    finally:
+        gc.freeze()  # Python would collect once more on its way out.
 
 
 if __name__ == "__main__":

@@ -1,12 +1,34 @@
 //! Logarithms with the same last bit everywhere. Those of NumPy and C depend on the processor.
 
-use numpy::{PyArray1, PyReadonlyArray2, PyReadwriteArrayDyn};
+use ndarray::{Axis, Zip};
+use numpy::{PyArray1, PyReadonlyArray1, PyReadonlyArray2, PyReadwriteArray2};
 use pyo3::prelude::*;
+use rayon::prelude::*;
 
-/// Replaces each value by log2(value + 1).
+use super::job;
+
+const CELLS_IN_PART: usize = 1 << 16;
+
+/// Replaces each value by log2(value / size * unit + 1), with the size of its column.
 #[pyfunction]
-pub fn log2_plus_one(mut values: PyReadwriteArrayDyn<'_, f64>) {
-    values.as_array_mut().mapv_inplace(|value| libm::log2(value + 1.0));
+pub fn scale_and_log(
+    mut values: PyReadwriteArray2<'_, f64>,
+    sizes: PyReadonlyArray1<'_, f64>,
+    unit: f64,
+    threads: Option<usize>,
+) -> PyResult<()> {
+    let (py, mut values, sizes) = (sizes.py(), values.as_array_mut(), sizes.as_array());
+    let rows = CELLS_IN_PART.div_ceil(sizes.len().max(1));
+    let parts: Vec<_> = values.axis_chunks_iter_mut(Axis(0), rows).collect();
+    job::run(py, threads, None, |monitor| {
+        parts.into_par_iter().try_for_each(|mut part| {
+            Zip::from(&mut part)
+                .and_broadcast(sizes)
+                .for_each(|value, size| *value = *value / size * unit);
+            part.mapv_inplace(|value| libm::log2(value + 1.0));
+            monitor.check()
+        })
+    })
 }
 
 /// The geometric mean of each row of positive values.

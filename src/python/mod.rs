@@ -4,16 +4,19 @@ mod clusters;
 mod columns;
 mod expression;
 mod job;
+mod lines;
 mod logs;
 mod motifs;
 mod network;
 mod options;
 mod pipeline;
+mod reorder;
 mod repeats;
 mod rows;
 mod search;
 mod stats;
 mod tails;
+mod texts;
 
 use pyo3::prelude::*;
 
@@ -37,12 +40,17 @@ impl From<Error> for PyErr {
 #[pymodule]
 fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
+    module.add_function(wrap_pyfunction!(rows::most_rows, module)?)?;
     module.add_function(wrap_pyfunction!(rows::parse_rows, module)?)?;
     module.add_function(wrap_pyfunction!(columns::describe_columns, module)?)?;
     module.add_function(wrap_pyfunction!(columns::rank_columns, module)?)?;
-    module.add_function(wrap_pyfunction!(logs::log2_plus_one, module)?)?;
+    module.add_function(wrap_pyfunction!(logs::scale_and_log, module)?)?;
     module.add_function(wrap_pyfunction!(logs::geometric_means, module)?)?;
     module.add_function(wrap_pyfunction!(tails::hypergeometric_tails, module)?)?;
+    module.add_function(wrap_pyfunction!(tails::f_tails, module)?)?;
+    module.add_function(wrap_pyfunction!(reorder::move_rows_up, module)?)?;
+    module.add_function(wrap_pyfunction!(texts::code_texts, module)?)?;
+    module.add_function(wrap_pyfunction!(lines::write_lines, module)?)?;
     options::register(module)?;
     search::register(module)?;
     network::register(module)?;

@@ -1,7 +1,7 @@
 //! Tail probabilities. SciPy has them, but takes longer to import than a small run takes.
 
 use ndarray::ArrayView1;
-use numpy::{PyArray1, PyReadonlyArray2};
+use numpy::{PyArray1, PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
 
 /// [`hypergeometric`] for each row of `least`, `total`, `marked` and `drawn`.
@@ -20,6 +20,8 @@ pub(super) fn hypergeometric_tails<'py>(
 fn hypergeometric(least: f64, total: f64, marked: f64, drawn: f64) -> f64 {
     /// So high that terms underflow only after the probability has.
     const AT_MODE: f64 = 1e200;
+    /// A term of this share of a sum, with all that follow it, leaves the sum as it is.
+    const NEGLIGIBLE: f64 = 1e-18;
     if ![marked, drawn].iter().all(|count| (0.0..=total).contains(count)) {
         return f64::NAN;
     }
@@ -48,5 +50,39 @@ fn hypergeometric(least: f64, total: f64, marked: f64, drawn: f64) -> f64 {
     sums[1] / (sums[0] + sums[1])
 }
 
-/// A term of this share of a sum, with all that follow it, leaves the sum as it is.
-const NEGLIGIBLE: f64 = 1e-18;
+/// The chance that F is at least each of `ratios`, with `fitted` and `left` degrees of freedom.
+#[pyfunction]
+pub(super) fn f_tails<'py>(
+    ratios: PyReadonlyArray1<'py, f64>,
+    fitted: f64,
+    left: f64,
+) -> Bound<'py, PyArray1<f64>> {
+    let (a, b) = (left / 2.0, fitted / 2.0);
+    let tail = |&ratio: &f64| {
+        let odds = left / (fitted * ratio);
+        // Either side's fraction converges quickly only up to about the mean.
+        if odds < (a + 1.0) / (b + 1.0) { beta(a, b, odds) } else { 1.0 - beta(b, a, 1.0 / odds) }
+    };
+    PyArray1::from_iter(ratios.py(), ratios.as_array().iter().map(tail))
+}
+
+/// The regularised incomplete beta function at the x with these `odds`, x / (1 - x).
+///
+/// Its continued fraction is evaluated from the front, by Lentz's method.
+fn beta(a: f64, b: f64, odds: f64) -> f64 {
+    let x = odds / (1.0 + odds);
+    let (mut fraction, mut numerators, mut denominators) = (1.0, 1.0, 0.0);
+    let mut extend = |term: f64| {
+        numerators = 1.0 + term / numerators;
+        denominators = 1.0 / (1.0 + term * denominators);
+        fraction *= numerators * denominators;
+        numerators * denominators - 1.0
+    };
+    let mut m = 0.0;
+    while extend(-(a + m) * (a + b + m) * x / ((a + 2.0 * m) * (a + 2.0 * m + 1.0))).abs() > 1e-15 {
+        m += 1.0;
+        extend(m * (b - m) * x / ((a + 2.0 * m - 1.0) * (a + 2.0 * m)));
+    }
+    let powers = -a * libm::log1p(1.0 / odds) - b * libm::log1p(odds);
+    libm::exp(powers + libm::lgamma(a + b) - libm::lgamma(a + 1.0) - libm::lgamma(b)) / fraction
+}

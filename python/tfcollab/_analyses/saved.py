@@ -10,6 +10,7 @@ from typing import Any, Self
 
 import pandas as pd
 
+from .._base.options import allowed_threads
 from .._core import __version__
 from .storable import as_json, storable
 
@@ -58,6 +59,7 @@ class Saved:
         *,
         overwrite: bool = False,
         extras: Iterable[Callable[[Path], object]] = (),
+        threads: int | None = None,
     ) -> Path:
         """Write a folder of tables and run.json, which :func:`tfcollab.load` reads back.
 
@@ -72,6 +74,8 @@ class Saved:
             inputs and all other files are kept; standard error says if one gets a new name.
         extras
             Functions that write further files into the folder they are given, before it appears.
+        threads
+            How many threads to use. By default, all that this process may use.
 
         Returns
         -------
@@ -79,7 +83,9 @@ class Saved:
         """
         from .._output.saving import save
 
-        return save(self, path, overwrite=overwrite, extras=extras)
+        return save(
+            self, path, overwrite=overwrite, extras=extras, threads=allowed_threads(threads)
+        )
 
 
 def _equal(a: object, b: object) -> bool:

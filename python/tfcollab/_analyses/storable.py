@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import infer_dtype
+
+from .._base.columns import coded
 
 TEXT = pd.Series([""]).dtype
 """The type that this version of pandas gives to text."""
@@ -37,7 +38,7 @@ def _storable_column(column: pd.Series[Any]) -> pd.Series[Any]:
     column = pd.Series(column.array, dtype=column.dtype, copy=False)
     if isinstance(column.dtype, pd.SparseDtype):
         column = pd.Series(column.to_numpy())
-    if column.dtype == TEXT and infer_dtype(column, skipna=False) == "string":
+    if column.dtype == TEXT and (np.object_ != TEXT or coded(column)[0].min(initial=0) == 0):
         return column
     column = column.infer_objects() if column.dtype == object else column
     if column.dtype in (np.float16, np.longdouble):  # pandas supports neither in full.

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
+from .. import _core
 from .matrix import Values
 
 Floats = NDArray[np.float64]
@@ -23,13 +24,25 @@ def dense_rows(values: Values, rows: Rows) -> Floats:
     return values[rows] if isinstance(values, np.ndarray) else values[rows].toarray()
 
 
+def copy_rows(values: Values, rows: Rows) -> Values:
+    return np.ascontiguousarray(values[rows]) if isinstance(values, np.ndarray) else values[rows]
+
+
 def keep_rows(values: Values, rows: Rows) -> Values:
-    """Only these rows, in rising order. Dense ones move up in place, which spares a copy."""
+    """Only these distinct rows. Dense ones move up in place, which spares a copy."""
+    if not (isinstance(values, np.ndarray) and values.flags.carray):
+        return copy_rows(values, rows)
+    _core.move_rows_up(values, rows.astype(np.uintp))
+    return values[: len(rows)]
+
+
+def keep_columns(values: Values, columns: Rows) -> Values:
+    """Only these distinct columns. Dense rows close up in place, which spares a copy."""
     if not isinstance(values, np.ndarray):
-        return values[rows]
-    kept = values[: len(rows)]
-    for block in row_blocks(*kept.shape):
-        kept[block] = values[rows[block]]
+        return values[:, columns]
+    kept = values.ravel()[: len(values) * len(columns)].reshape(len(values), len(columns))
+    for block in row_blocks(*values.shape):
+        kept[block] = values[block].take(columns, axis=1)
     return kept
 
 

@@ -3,13 +3,21 @@
 from __future__ import annotations
 
 import hashlib
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
+
+from .memory import most_threads
 
 
 def sha256(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def sha256_of_each(paths: list[Path], threads: int | None) -> list[str]:
+    with ThreadPoolExecutor(most_threads(threads)) as pool:
+        return list(pool.map(sha256, paths))
 
 
 def file_checksum(path: Path) -> dict[str, Any]:

@@ -13,7 +13,7 @@ from typing import Any, TypedDict
 
 from .. import _core
 from .checks import Data, File, Flag, Level, Name, Number, OneOf, Several, Whole, Workers
-from .keywords import Option
+from .keywords import Option, checked
 
 PUBLISHED_MEASURES = tuple(_core.MEASURES)
 MEASURES = (_core.WHITENED, _core.COMPONENTS, *PUBLISHED_MEASURES)
@@ -180,10 +180,13 @@ class Seed(TypedDict, total=False):
     seed: Has[int, _running(Whole(0, 2**32 - 1), "Fixes every random choice.")]
 
 
-class Running(TypedDict, total=False):
+class Threads(TypedDict, total=False):
     threads: Has[int | None, _running(
         Whole(1, 1024), "How many threads to use. Results do not change.", None,
         otherwise="all that this process may use", recorded=False)]
+
+
+class Running(Threads, total=False):
     progress: Has[bool, _running(
         Flag(), "Say on standard error how far long work is.", True, recorded=False)]
 
@@ -194,7 +197,7 @@ class Spreading(TypedDict, total=False):
         "worker with so many threads. Results do not change.", None, recorded=False)]
 
 
-class PrepareOptions(Preparing, ListLength, Seed): ...
+class PrepareOptions(Preparing, ListLength, Seed, Threads): ...
 class AssociateOptions(Measure, Scoring, Running): ...
 class SearchOptions(Measure, ListLength, Scoring, Running): ...
 class NetworkOptions(Linking, Running): ...
@@ -208,3 +211,8 @@ class EvaluateOptions(Preparing, Settings, Scoring, Linking, Clustering, Seed, R
                       Spreading): ...
 class CompareOptions(Annotating, Preparing, Conditions, AutoMeasure, _AfterMeasure, Replicates,
                      Spreading): ...
+
+
+def allowed_threads(threads: int | None) -> int | None:
+    """The option, checked, for a function that takes no other."""
+    return checked(Threads, {"threads": threads})["threads"]

@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 import re
-from functools import lru_cache
 
 # A spreadsheet takes a cell that starts so for a formula, unless an apostrophe comes first.
 # Text that starts with an apostrophe gets one too, so that reading can always drop the first.
 _NEEDS_APOSTROPHE = re.compile(r"['\t\r\n]|\s*[=+\-@]")
 # Some spreadsheets also split at commas and semicolons, which could expose a formula.
 _NEEDS_QUOTES = re.compile(r'["\t\r\n]|[,;]\s*[=+\-@]')
+_NEEDS_A_LOOK = re.compile(r"""['"\t\r\n=+\-@]""")
 
 
-@lru_cache(maxsize=2**16)  # The same ids recur in every part of a long table.
 def as_text_cell(text: str) -> str:
+    if not _NEEDS_A_LOOK.search(text):
+        return text
     if _NEEDS_APOSTROPHE.match(text):
         text = "'" + text
     return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text

@@ -15,3 +15,8 @@ def hypergeometric_tail(
     """The chance that ``least`` or more of the ``drawn`` items are among the ``marked``."""
     cases = np.stack(np.broadcast_arrays(least, total, marked, drawn), axis=-1, dtype=float)
     return _core.hypergeometric_tails(cases.reshape(-1, 4)).reshape(cases.shape[:-1])
+
+
+def f_tail(ratios: Floats, fitted: int, left: int) -> Floats:
+    """The chance of these F or greater. With one degree fitted, F is the square of Student's t."""
+    return _core.f_tails(ratios.ravel(), fitted, left).reshape(ratios.shape)

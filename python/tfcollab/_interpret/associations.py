@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from .._base import fdr
 from .._base.chunks import Floats
 from .._base.fdr import SIGNIFICANT
+from .._base.tails import f_tail
 from .._prepare.pooling import SHARE
 from ..io._names import plain
 from .activity import DIGITS
@@ -102,8 +103,6 @@ def _test(scores: Floats, trait: Trait, blocks: NDArray[np.int64]) -> dict[str, 
     A block's samples that agree in the trait are averaged into one unit. If a block has several
     units, they divide its weight between them and add no degree of freedom.
     """
-    from scipy.special import fdtrc
-
     codes, levels = pd.factorize(trait.values, sort=True)
     known = codes >= 0
     block = np.unique(blocks[known], return_inverse=True)[1]
@@ -135,7 +134,7 @@ def _test(scores: Floats, trait: Trait, blocks: NDArray[np.int64]) -> dict[str, 
         explained, group_means = _between(_centred(means, weights), level, weights)
         highest = np.array([str(name) for name in levels], object)[group_means.argmax(axis=1)]
     with np.errstate(divide="ignore"):
-        p_value = fdtrc(fitted, left, tested / (1 - tested) * left / fitted)
+        p_value = f_tail(tested / (1 - tested) * left / fitted, fitted, left)
     # Many groups explain much by chance alone; that part is taken off.
     adjusted = (1 - (1 - explained) * (fitted + left) / left).clip(0)
     return {"explained": adjusted.round(DIGITS), "highest": highest, "p_value": p_value}

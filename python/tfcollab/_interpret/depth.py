@@ -21,10 +21,17 @@ def estimated_depth(values: Values) -> Floats | None:
     genes = np.arange(0, values.shape[0], max(values.shape[0] // GENES_USED, 1))
     if isinstance(values, np.ndarray) or values.nnz > np.prod(values.shape) / 2:
         rows = dense_rows(values, genes)
-        shift = np.median(rows - np.median(rows, axis=1, keepdims=True), axis=0)
+        shift = _medians((rows - _medians(rows)[:, np.newaxis]).T)
         # Log ratios and standardised values have no level that depth could shift.
         if shift.std() >= LEAST_SHIFT and np.mean(rows < 0) < 0.25:
             return np.asarray(np.exp2(shift).round(6))
     detected = np.asarray((values > 0).sum(axis=0), dtype=np.float64)
     is_counted = values.min() == 0 and detected.mean() < (1 - LEAST_UNDETECTED) * values.shape[0]
     return detected if is_counted else None
+
+
+def _medians(rows: Floats) -> Floats:
+    """NumPy sorts with vector instructions, which makes this several times as fast as its own."""
+    ordered, size = np.array(rows, order="C"), rows.shape[1]
+    ordered.sort()
+    return np.asarray((ordered[:, (size - 1) // 2] + ordered[:, size // 2]) / 2)

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from .._base.columns import positions
 from .._method.network import Network
 
 SHARED_BY = 0.25
@@ -17,9 +18,9 @@ def shared_genes(
 ) -> pd.DataFrame:
     """Each cluster's shared genes, those on the most lists first."""
     cluster_of = members["cluster"].to_numpy()
-    member = pd.Index(members["tf"]).get_indexer(pd.Index(top_genes["tf"]))
+    member = positions(top_genes["tf"], members["tf"])
     listed = member >= 0
-    rows = labels.index.get_indexer(pd.Index(top_genes["gene"]))[listed]
+    rows = positions(top_genes["gene"], labels.index)[listed]
     scores = top_genes["score"].to_numpy()[listed]
 
     pairs, pair = np.unique(cluster_of[member[listed]] * len(labels) + rows, return_inverse=True)
@@ -45,7 +46,7 @@ def shared_genes(
 
 def edge_ends(edges: pd.DataFrame, tfs: pd.Series[str]) -> NDArray[np.intp]:
     """Two rows: where in ``tfs`` each edge starts and ends, or -1 for a TF that is not there."""
-    return np.stack([pd.Index(tfs).get_indexer(pd.Index(edges[end])) for end in ("tf_a", "tf_b")])
+    return np.stack([positions(edges[end], tfs) for end in ("tf_a", "tf_b")])
 
 
 def centrality(members: pd.DataFrame, network: Network) -> NDArray[np.float64]:

@@ -35,7 +35,10 @@ def shortlist(
     tfs["score"] = tfs[["stability", "support", "centrality"]].prod(axis="columns")
     tfs = tfs.sort_values(["tier", "score", "tf"], ascending=[True, False, True])
     best = tfs.groupby("cluster").head(PER_CLUSTER).head(MOST).reset_index(drop=True)
-    reasons = [_reason(tf, tfs, shared) for tf in best.to_dict("records")]
+    mates = {number: tfs[tfs["cluster"] == number] for number in set(best["cluster"])}
+    genes = {number: _genes(own, shared) for number, own in mates.items()}
+    rows = best.to_dict("records")
+    reasons = [_reason(tf, mates[tf["cluster"]], genes[tf["cluster"]]) for tf in rows]
     ranks = pd.DataFrame({"rank": np.arange(1, len(best) + 1)})
     return ranks.join(best[_COLUMNS + _EVIDENCE]).assign(reason=pd.Series(reasons, dtype=object))
 
@@ -47,19 +50,25 @@ def first_to_test(shortlist: pd.DataFrame | None) -> str:
     return ", ".join(shown_names(shortlist.head(3 * PER_CLUSTER).set_index("tf")))
 
 
-def _reason(tf: dict[Any, Any], tfs: pd.DataFrame, shared: pd.DataFrame | None) -> str:
+def _genes(mates: pd.DataFrame, shared: pd.DataFrame | None) -> str:
+    """A cluster's first shared genes that are not its TFs, those with a symbol first."""
+    if shared is None:
+        return ""
+    genes = shared[shared["cluster"] == mates["cluster"].iloc[0]]
+    genes = genes[~genes["gene"].isin(mates["tf"])]
+    shown = shown_names(genes.set_index("gene"))
+    shown = shown[np.argsort(shown == genes["gene"].to_numpy(), kind="stable")]
+    return listed(shown[:GENES_NAMED].tolist())
+
+
+def _reason(tf: dict[Any, Any], mates: pd.DataFrame, genes: str) -> str:
     """With whom the TF goes, on what, and where."""
-    mates = tfs[tfs["cluster"] == tf["cluster"]]
-    partners = mates["shown"][mates["tf"] != tf["tf"]].tolist()
+    partners = mates["shown"].to_numpy()[mates["tf"].to_numpy() != tf["tf"]].tolist()
     more = [f"{len(partners) - PER_CLUSTER} more"] * (len(partners) > PER_CLUSTER)
     said = [f"Goes with {listed([*partners[:PER_CLUSTER], *more])}."]
-    if shared is not None:
-        genes = shared[(shared["cluster"] == tf["cluster"]) & ~shared["gene"].isin(mates["tf"])]
-        shown = shown_names(genes.set_index("gene"))
-        shown = shown[np.argsort(shown == genes["gene"].to_numpy(), kind="stable")]
-        if names := listed(shown[:GENES_NAMED].tolist()):
-            process = f", and are enriched for {tf['name']}" if tf.get("name") else ""
-            said.append(f"Their shared genes include {names}{process}.")
+    if genes:
+        process = f", and are enriched for {tf['name']}" if tf.get("name") else ""
+        said.append(f"Their shared genes include {genes}{process}.")
     if tf["tier"] == DOUBTS.index("confounded"):
         said.append("The cluster is confounded, so its cause may be technical.")
     elif tf["tier"]:

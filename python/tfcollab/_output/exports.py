@@ -10,11 +10,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from .. import _core
 from .._base.spreadsheets import as_text_cell
 from .._interpret.names import shown_names
-from .._interpret.shared import edge_ends
 from .._interpret.standing import standing
 from ..io import perl
+from .lines import Piece, piece_of
+from .views.network import leading_links
 
 if TYPE_CHECKING:
     from .._analyses.result import Result
@@ -28,54 +30,62 @@ _ENTITIES = {ord(character): f"&#{ord(character)};" for character in '&<>"\t\n\r
 MOST_LINKS = 500_000
 
 
-def write_graphml(result: Result, path: Path) -> None:
+def write_graphml(result: Result, path: Path, threads: int | None) -> None:
     """Every TF, and each link once. Of too many, those inside clusters and the heaviest stay."""
     ids = result.tfs["tf"]
     judged = result.clusters.filter(["cluster", *_OF_CLUSTER])
-    nodes = result.members.merge(judged, on="cluster").set_index("tf").reindex(ids)
+    nodes = result.members.merge(judged, on="cluster").set_index("tf")
+    # These types can hold a gap, for a TF outside the clusters.
+    nodes = nodes.astype(dict.fromkeys(nodes.select_dtypes(bool), "boolean")).reindex(ids)
     nodes["cluster"] = nodes["cluster"].fillna(0).astype(np.int64)
     nodes = nodes.assign(**result.labels.loc[ids], name=ids.to_numpy())
     nodes["label"] = shown_names(result.labels, ids)
-    attributes = {name: column.dropna().infer_objects() for name, column in nodes.items()}
-    keys = [
-        _key("node", str(name), _GRAPHML_TYPES.get(column.dtype.kind, "string"))
-        for name, column in attributes.items()
-        if len(column)
+    kinds = {str(name): _type_of(column) for name, column in nodes.items() if column.count()}
+    keys = [_key("node", name, kind) for name, kind in kinds.items()]
+    keys += [_key("edge", "weight", _type_of(result.links["weight"]))]
+    keys += [_key("edge", "within_cluster", "boolean")]
+    names = [_NOT_IN_ID.sub(lambda found: f"_x{ord(found[0]):04X}_", tf) for tf in ids.tolist()]
+    node: list[Piece] = ['<node id="', (np.arange(len(ids), dtype=np.int32), names), '">']
+    node += [piece for name in kinds for piece in _data(nodes[name])]
+
+    ends, weights, inside = leading_links(result, MOST_LINKS)
+    a, b = ends.astype(np.int32)
+    edge: list[Piece] = ['<edge source="', (a, names), '" target="', (b, names), '">']
+    edge += _data(pd.Series(weights, name="weight"))
+    edge += _data(pd.Series(inside, name="within_cluster"))
+
+    head = [
+        '<?xml version="1.0" encoding="UTF-8"?>\n',
+        '<graphml xmlns="http://graphml.graphdrawing.org/xmlns">\n',
+        *keys,
+        '<graph id="tfcollab" edgedefault="undirected">\n',
+        f"<desc>{len(weights):,} of {len(result.links):,} links</desc>\n",
     ]
-    weighs = _GRAPHML_TYPES[result.links["weight"].dtype.kind]
-    keys += [_key("edge", "weight", weighs), _key("edge", "within_cluster", "boolean")]
-    cells = [_data(column).reindex(ids, fill_value="").tolist() for column in attributes.values()]
-    names = [_NOT_IN_ID.sub(lambda found: f"_x{ord(found[0]):04X}_", tf) for tf in ids]
+    with path.open("wb") as file:
+        file.write("".join(head).encode())
+        _core.write_lines(file.write, len(ids), [*node, "</node>\n"], threads)
+        _core.write_lines(file.write, len(weights), [*edge, "</edge>\n"], threads)
+        file.write(b"</graph>\n</graphml>\n")
 
-    links = result.links
-    ends, weights = edge_ends(links, ids), links["weight"].to_numpy()
-    a, b = nodes["cluster"].to_numpy()[ends]
-    inside = (a == b) & (a > 0)
-    kept = np.sort(np.lexsort((-weights, ~inside))[:MOST_LINKS])
-    edges = zip(*(column[kept].tolist() for column in (*ends, weights, inside)), strict=True)
 
-    with path.open("w", encoding="utf-8", newline="") as file:
-        file.write('<?xml version="1.0" encoding="UTF-8"?>\n')
-        file.write('<graphml xmlns="http://graphml.graphdrawing.org/xmlns">\n')
-        file.writelines([*keys, '<graph id="tfcollab" edgedefault="undirected">\n'])
-        file.write(f"<desc>{len(kept):,} of {len(links):,} links</desc>\n")
-        for name, *data in zip(names, *cells, strict=True):
-            file.write(f'<node id="{name}">{"".join(data)}</node>\n')
-        file.writelines(
-            f'<edge source="{names[a]}" target="{names[b]}"><data key="weight">{weight}</data>'
-            f'<data key="within_cluster">{"true" if within else "false"}</data></edge>\n'
-            for a, b, weight, within in edges
-        )
-        file.write("</graph>\n</graphml>\n")
+def _type_of(column: pd.Series[Any]) -> str:
+    return _GRAPHML_TYPES.get(column.dtype.kind, "string")
 
 
 def _key(kind: str, name: str, holds: str) -> str:
     return f'<key id="{name}" for="{kind}" attr.name="{name}" attr.type="{holds}"/>\n'
 
 
-def _data(column: pd.Series[Any]) -> pd.Series[str]:
-    texts = (_xml(v) if isinstance(v, str) else str(v).lower() for v in column.tolist())
-    return pd.Series([f'<data key="{column.name}">{t}</data>' for t in texts], column.index, object)
+def _data(column: pd.Series[Any]) -> list[Piece]:
+    """An element for each cell that is no gap."""
+    tags = f'<data key="{column.name}">', "</data>"
+    filled = np.asarray(column.notna(), np.int32)
+    start, end = ((filled, ["", tag]) for tag in tags)
+    return [start, piece_of(column, _xml if _type_of(column) == "string" else _literal), end]
+
+
+def _literal(value: object) -> str:
+    return str(value).lower()
 
 
 def _xml(text: str) -> str:

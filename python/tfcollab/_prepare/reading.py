@@ -26,7 +26,7 @@ def genes_by_samples(
     journal: Journal,
 ) -> tuple[Source, Found]:
     """The matrix with its genes in rows, less totals and annotations, and the TFs in it."""
-    given = read_source(expression, options["layer"], options["columns"])
+    given = read_source(expression, options["layer"], options["columns"], options["threads"])
     journal.steps += given.notes
     journal.warnings += given.warnings
     source, found = orient(given, lists, journal)

@@ -221,20 +221,17 @@ def usable_samples(
     return ~empty, totals
 
 
-def scale_and_log(values: Values, depth: Floats, journal: Journal) -> Floats:
+def scale_and_log(values: Values, depth: Floats, threads: int | None, journal: Journal) -> Floats:
     """Turn values into log2(value / factor + 1) in place, and return the size factors."""
     sizes, basis = _sizes(values, depth)
     unit = _core.geometric_means(sizes[np.newaxis])[0]
     # Dividing by the size itself keeps 1 in 1,000 and 3 in 3,000 equal, as ranks need.
     if isinstance(values, np.ndarray):
-        parts = ((values[block], sizes) for block in row_blocks(*values.shape))
+        _core.scale_and_log(values, sizes, unit, threads)
     else:
-        blocks = row_blocks(values.nnz, 1)
-        parts = ((values.data[block], sizes[values.indices[block]]) for block in blocks)
-    for cells, size in parts:
-        cells /= size
-        cells *= unit
-        _core.log2_plus_one(cells)
+        for block in row_blocks(values.nnz, 1):
+            values.data[block] /= sizes[values.indices[block]]
+        _core.scale_and_log(values.data[:, np.newaxis], np.ones(1), unit, threads)
     factors: Floats = sizes / unit
     journal.steps.append(
         f"Scaled the samples by {basis} (factors {factors.min():.2f} to {factors.max():.2f}), "

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from os import PathLike
 from typing import Any, Unpack
 
 import numpy as np
 import pandas as pd
 
-from .._base.chunks import Rows, stored
+from .._base.chunks import Rows, copy_rows, keep_columns, keep_rows, stored
 from .._base.errors import InputError
 from .._base.journal import Journal
 from .._base.keywords import takes
@@ -77,26 +78,26 @@ def _prepare(expression: Any, tfs: Any, options: PrepareOptions) -> Prepared:
     rows, genes = one_row_per_gene(source, journal)
     kind = survey(source.matrix, source.name, options["normalize"], journal)
 
-    # From here on the values are a copy in id order, which the steps may change in place.
+    # From here on the values are our own and in id order, and the steps may change them.
     values: Values
     pools = None
     if options["pseudobulk"] or options["metacells"]:
         values, sheet, pools = pool(source.matrix.values, rows, sheet, kind, options, journal)
     else:
-        values = _copy_rows(source, rows)
+        values = _own_rows(source, rows, was_read=isinstance(expression, str | PathLike))
     del source
     matrix = Matrix(values, genes, sheet.index)
     del values
     keep, depth = usable_samples(matrix, kind, options["normalize"], journal)
     if not keep.all():
         sheet, depth = sheet[keep], None if depth is None else depth[keep]
-        matrix = Matrix(_copy_columns(matrix.values, np.flatnonzero(keep)), genes, sheet.index)
+        matrix = Matrix(keep_columns(matrix.values, np.flatnonzero(keep)), genes, sheet.index)
     _check_samples(len(sheet), options, journal)
     matrix = scoreable(matrix, kind.has_gaps, journal)
 
     factors = None
     if kind.to_log and depth is not None:
-        factors = scale_and_log(matrix.values, depth, journal)
+        factors = scale_and_log(matrix.values, depth, options["threads"], journal)
     else:
         journal.steps.append(why_unscaled(kind, options["normalize"]))
     if options["batch"]:
@@ -132,16 +133,13 @@ def _prepare(expression: Any, tfs: Any, options: PrepareOptions) -> Prepared:
     )
 
 
-def _copy_rows(source: Source, rows: Rows) -> Values:
+def _own_rows(source: Source, rows: Rows, *, was_read: bool) -> Values:
+    """What was read from a file belongs to nobody else, and needs no copy."""
     values = source.matrix.values
     size = f"Preparing {len(rows):,} genes by {values.shape[1]:,} samples"
     copies = 3 if isinstance(values, np.ndarray) else 4.5  # Sparse values have indices too.
     require_memory(copies * stored(values).nbytes, size, TOO_LARGE)
-    return np.ascontiguousarray(values[rows]) if isinstance(values, np.ndarray) else values[rows]
-
-
-def _copy_columns(values: Values, columns: Rows) -> Values:
-    return values.take(columns, axis=1) if isinstance(values, np.ndarray) else values[:, columns]
+    return keep_rows(values, rows) if was_read else copy_rows(values, rows)
 
 
 def _check_samples(samples: int, options: PrepareOptions, journal: Journal) -> None:

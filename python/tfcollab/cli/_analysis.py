@@ -30,7 +30,8 @@ def carry_out(
     check_destination(out, overwrite=overwrite)
     with _workers_at(scheduler) as workers:
         found = analysis(**options, **workers)
-    found.save(out, overwrite=overwrite, extras=[partial(write_perl_files, found)] * perl_files)
+    extras = [partial(write_perl_files, found)] * perl_files
+    found.save(out, overwrite=overwrite, extras=extras, threads=options.get("threads"))
     present(found, out, show, as_json=as_json)
 
 

@@ -13,6 +13,7 @@ import pandas as pd
 from .._base.checks import Name, Several
 from .._base.errors import InputError
 from .._base.extras import import_extra
+from .._base.options import allowed_threads
 from . import _cells
 from ._files import reading
 from ._layers import check_layer
@@ -27,6 +28,7 @@ def read_expression(
     *,
     layer: str | None = None,
     columns: str | Sequence[str] | None = None,
+    threads: int | None = None,
 ) -> Any:
     """Read an expression matrix, with its values as in the file.
 
@@ -39,6 +41,8 @@ def read_expression(
         The layer of an h5ad file (``"raw"`` for its ``.raw``), or the sheet of a workbook.
     columns
         The columns of a table that hold expression, as names or patterns such as ``"*_TPM"``.
+    threads
+        How many threads to use. By default, all that this process may use.
 
     Returns
     -------
@@ -66,7 +70,7 @@ def read_expression(
     chosen = None if columns is None else Several(Name("column"))("columns", columns)
     if path.suffix.lower() == ".h5ad" and chosen is None:
         return _cells.read_anndata(path, layer)
-    source = read_source(path, layer, chosen)
+    source = read_source(path, layer, chosen, threads)
     if source.oriented:
         return _cells.to_anndata(source, path)
     if chosen is None and (moved := coordinates(source.matrix)).any():
@@ -74,11 +78,13 @@ def read_expression(
     return source.without_summaries().to_frame()
 
 
-def read_source(expression: Any, layer: str | None, columns: Sequence[str] | None) -> Source:
+def read_source(
+    expression: Any, layer: str | None, columns: Sequence[str] | None, threads: int | None = None
+) -> Source:
     """A path or an object, with all that it says of its genes and samples."""
     if isinstance(expression, Source):
         return expression
-    source = _read(expression, layer, columns or None)
+    source = _read(expression, layer, columns or None, allowed_threads(threads))
     if not columns:
         return check_several_samples(source)
     if source.oriented:
@@ -86,7 +92,9 @@ def read_source(expression: Any, layer: str | None, columns: Sequence[str] | Non
     return replace(source, vouched=(False, True))
 
 
-def _read(expression: Any, layer: str | None, columns: Sequence[str] | None) -> Source:
+def _read(
+    expression: Any, layer: str | None, columns: Sequence[str] | None, threads: int | None
+) -> Source:
     if not isinstance(expression, str | PathLike):
         return from_object(expression, layer, columns=columns)
     path = Path(expression).expanduser()
@@ -104,7 +112,7 @@ def _read(expression: Any, layer: str | None, columns: Sequence[str] | None) -> 
         with reading(path, "Parquet"):
             frame = pd.read_parquet(path)
         return from_frame(frame, str(path), columns)
-    return read_table(path, layer, columns)
+    return read_table(path, layer, columns, threads)
 
 
 def _is_10x(path: Path) -> bool:

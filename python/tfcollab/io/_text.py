@@ -37,27 +37,29 @@ _GCT_MISSING = "-666"
 _MOST_DOUBTED = 4
 
 
-def read_table(path: Path, sheet: str | None, columns: Sequence[str] | None) -> Source:
+def read_table(
+    path: Path, sheet: str | None, columns: Sequence[str] | None, threads: int | None
+) -> Source:
     data, sheets = read_text(path, sheet=sheet)
     if sheet is not None and not sheets:
         raise InputError(f"{path} has no layers or sheets, so leave out layer={sheet!r}.")
     if re.match(rb"#1\.[23]\s", data):
-        source = _gct(data, path, columns)
+        source = _gct(data, path, columns, threads)
     elif is_geo(data):
         data, start = table_in(data, path)
-        source = _parse(data, find_layout(data, path, columns, start), path)
+        source = _parse(data, find_layout(data, path, columns, start), path, threads)
         info = samples_in(data[:start]).reindex(source.matrix.samples).reset_index(drop=True)
         symbols = source.gene_info.rename(columns={"IDENTIFIER": "symbol"})
         source = replace(source, gene_info=symbols, sample_info=info)
     else:
-        source = _parse(data, find_layout(data, path, columns), path)
+        source = _parse(data, find_layout(data, path, columns), path, threads)
     if sheets[1:]:
         doubt = f"Read the sheet {sheets[0]!r}, not {some(sheets[1:])}. The option layer chooses."
         return replace(source, warnings=(doubt, *source.warnings))
     return replace(source, notes=(*(f"Read the sheet {one!r}." for one in sheets), *source.notes))
 
 
-def _gct(data: bytes, path: Path, chosen: Sequence[str] | None) -> Source:
+def _gct(data: bytes, path: Path, chosen: Sequence[str] | None, threads: int | None) -> Source:
     lines = lines_from(data, 0)
     head = list(islice(lines, 3))
     sizes = head[1].text.split() if len(head) == 3 else []
@@ -70,7 +72,8 @@ def _gct(data: bytes, path: Path, chosen: Sequence[str] | None) -> Source:
     is_sample = sample_columns(names, is_sample, chosen) if chosen else is_sample
     is_sample = [flag and not label for flag, label in zip(is_sample, is_label, strict=True)]
     notes = list(islice(lines, sample_notes))
-    source = _parse(data, Layout([*head, *notes][-1].end, "\t", names, is_sample, is_label), path)
+    layout = Layout([*head, *notes][-1].end, "\t", names, is_sample, is_label)
+    source = _parse(data, layout, path, threads)
     rows, columns = len(source.matrix.genes), is_label.count(False)
     if (rows, columns) != (genes, samples):
         raise InputError(
@@ -89,22 +92,22 @@ def _gct(data: bytes, path: Path, chosen: Sequence[str] | None) -> Source:
     )
 
 
-def _parse(data: bytes, layout: Layout, path: Path) -> Source:
+def _parse(data: bytes, layout: Layout, path: Path, threads: int | None) -> Source:
     if not (width := sum(layout.is_sample)):
         raise InputError(f"{path} has no column of expression values, only {some(layout.names)}.")
     if layout.delimiter == " ":
         data = data.replace(b"\t", b" ")
-    # A row takes a byte for each of its columns, so a run of blank lines reserves no memory.
-    most = min(data.count(b"\n", layout.start), len(data) // len(layout.names)) + 1
-    what = f"{path}, with {most - 1:,} rows and {width:,} columns,"
+    most = _core.most_rows(data, layout)
+    what = f"{path}, with {most:,} rows and {width:,} columns,"
     require_memory(len(data) + 8 * most * width, what, TOO_LARGE)
     room = np.empty(most * width)
 
     # A cell that is no number may show that the first rows gave a wrong idea of the table.
     doubted: dict[int, str] = {}
     while True:
-        values = room[: most * sum(layout.is_sample)].reshape(most, -1)
-        labels, fault = _core.parse_rows(data, layout, MISSING, values)
+        width = sum(layout.is_sample)
+        values = room[: most * width].reshape(most, width)
+        labels, fault = _core.parse_rows(data, layout, MISSING, values, threads)
         if fault is None:
             break
         message, (_, fields, column) = _describe(*fault, data, layout, path), fault

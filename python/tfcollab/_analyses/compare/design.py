@@ -9,6 +9,7 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
+from ... import _core
 from ..._base.chunks import Floats, Rows, dense_rows
 from ..._base.journal import Journal
 from ..._base.matrix import Matrix, id_order
@@ -134,7 +135,7 @@ def blocks_of(matrix: Matrix, groups: Groups, units: Rows) -> Rows:
     genes = id_order(matrix.genes)[:: -(-len(matrix.genes) // GENES_COMPARED)]
     values, blocks = matrix.values[genes], np.full(len(units), -1)
     for own in groups.values():
-        ranks = standardised(ranked(dense_rows(values[:, own], np.arange(len(genes)))))
+        ranks = standard_ranks(dense_rows(values[:, own], np.arange(len(genes))))
         unit = np.unique(units[own], return_inverse=True)[1]
         blocks[own] = (
             blocks.max() + _alike(pd.DataFrame(ranks.T).groupby(unit).mean().to_numpy())[unit]
@@ -142,10 +143,9 @@ def blocks_of(matrix: Matrix, groups: Groups, units: Rows) -> Rows:
     return blocks
 
 
-def ranked(rows: Floats) -> Floats:
-    from scipy.stats import rankdata
-
-    return np.asarray(rankdata(rows, axis=1))
+def standard_ranks(rows: Floats) -> Floats:
+    """Each row's ranks, with a mean of 0 and a standard deviation of 1."""
+    return np.asarray(_core.rank_columns(rows.T).T * np.sqrt(rows.shape[1]))
 
 
 def _alike(profiles: Floats) -> Rows:

@@ -17,12 +17,11 @@ from ..._base.matrix import Matrix, Values
 from ..._base.options import PipelineOptions, SearchOptions
 from ..._base.progress import OnProgress, unreported
 from ..._core import q_values
-from ..._interpret.activity import standardised
 from ..._method.pipeline import Pipeline
 from ..._method.search import Search
 from ..._prepare.batch import remove_batch
 from .conditions import FEWEST_FOR_WIRING, Groups, Pair
-from .design import FEWEST_BLOCKS, ranked
+from .design import FEWEST_BLOCKS, standard_ranks
 from .equalising import Reads, equalise
 
 MOST_SAMPLES, MOST_BLOCKS = 2_000, 100
@@ -103,7 +102,7 @@ class Contraster:
         ranks = np.empty(equal.values.shape, dtype=np.float32)
         for part in row_blocks(len(ranks), 2 * size):
             halves = dense_rows(equal.values, np.arange(len(ranks))[part]).reshape(-1, size)
-            ranks[part] = standardised(ranked(halves)).reshape(-1, 2 * size)
+            ranks[part] = standard_ranks(halves).reshape(-1, 2 * size)
 
         # Samples by blocks: the matrix that turns what samples add into a difference of means.
         member = pd.get_dummies(pd.factorize(blocks)[0] % MOST_BLOCKS).to_numpy(np.float32)

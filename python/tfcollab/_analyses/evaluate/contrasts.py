@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from ..._base.quiet import ignoring
+from ..._base.tails import f_tail
 from .agreement import consensus, dice, overlaps
 from .indices import CORRELATIONS, Floats
 from .trials import Trial
@@ -67,15 +68,13 @@ def t_test_table(trials: list[Trial]) -> pd.DataFrame:
 
 def _t_test(x: Floats, y: Floats) -> Floats:
     """Student's t and its p-value, along the last axis."""
-    from scipy.special import stdtr
-
     n, m = x.shape[-1], y.shape[-1]
     with ignoring(RuntimeWarning):
         pooled = (n * x.var(-1) + m * y.var(-1)) / (n + m - 2)
         t = (x.mean(-1) - y.mean(-1)) / np.sqrt(pooled * (1 / n + 1 / m))
         # Terms that are all alike, as the DB terms of two clusters are, vary only by rounding.
         varies = np.maximum(x.std(-1), y.std(-1)) > 1e-12 * np.abs(x.mean(-1))
-    return np.where(varies, [t, 2 * stdtr(n + m - 2, -np.abs(t))], np.nan)
+    return np.where(varies, [t, f_tail(t**2, 1, n + m - 2)], np.nan)
 
 
 def _names(a: Trial, b: Trial) -> tuple[str, str]:

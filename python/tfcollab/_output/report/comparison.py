@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from ..._analyses.compare import Comparison
 
 
-def comparison_page(comparison: Comparison) -> str:
+def comparison_page(comparison: Comparison) -> bytes:
     found, tfs, pair = comparison.summary(), comparison.tfs, pair_columns(comparison)
     rewiring = {
         "Clusters of each condition": _clusters(conditions.with_sides(comparison.ranked), pair),

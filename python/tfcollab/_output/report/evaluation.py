@@ -54,7 +54,7 @@ _QUANTITIES = {
 }
 
 
-def evaluation_page(evaluation: Evaluation) -> str:
+def evaluation_page(evaluation: Evaluation) -> bytes:
     settings, pairs = len(evaluation.settings), count(len(evaluation.consensus), "pair")
     groups = _consensus_groups(evaluation.consensus)
     sections = [

@@ -14,7 +14,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from jinja2 import Environment, StrictUndefined
 from markupsafe import Markup
 
 MOST_ROWS = 2_000
@@ -44,20 +43,41 @@ def page(
     doubtful: bool = False,
     opening: Sequence[str] = (),
     scripts: Sequence[str] = (),
-) -> str:
+) -> bytes:
     """One HTML file that needs no other.
 
     After any ``opening`` come the verdict, main counts and warnings. ``scripts`` are more assets.
     """
-    values = dict(locals())
-    assets = files(__package__) / "assets"
+    assets, lines = files(__package__) / "assets", Markup("\n").join
+    counts = (
+        tag("div", tag("dt", label), tag("dd", f"{number:,}"))
+        for label, number in facts.items()
+        if number is not None
+    )
+    aside = tag("aside", tag("h4", "Worth a second look"), bullets(warnings), id="warnings")
+    frame = Markup((assets / "page.html").read_text("utf-8")).format(
+        title=title,
+        style=Markup((assets / "report.css").read_text("utf-8")),
+        menu=lines(tag("a", one.title, href=f"#{one.anchor}") for one in sections),
+        opening=lines(opening),
+        mood="doubtful" * doubtful,
+        verdict=verdict,
+        explanation=explanation,
+        facts=lines(counts),
+        warnings=aside if warnings else "",
+        sections=lines(
+            tag("section", tag("h2", one.title), lines(one.blocks), id=one.anchor)
+            for one in sections
+        ),
+        version=version,
+    )
     # Found as a file: importing plotly's figure classes would take longer than the whole report.
     plotly = files("plotly") / "package_data" / "plotly.min.js"
-    inlined = [plotly, *(assets / name for name in ("report.js", *scripts))]
-    values["scripts"] = [Markup(file.read_text("utf-8")) for file in inlined]
-    values["style"] = Markup((assets / "report.css").read_text("utf-8"))
-    environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
-    return environment.from_string((assets / "page.html").read_text("utf-8")).render(values)
+    start, end, rest = frame.encode().rpartition(b"</body>")
+    inlined = [start]
+    for file in (plotly, *(assets / name for name in ("report.js", *scripts))):
+        inlined += [b"<script>", file.read_bytes(), b"</script>\n"]
+    return b"".join([*inlined, end, rest])
 
 
 def tag(name: str, *content: str, **attributes: object) -> Markup:

@@ -9,14 +9,14 @@ import pandas as pd
 from markupsafe import Markup
 from numpy.typing import NDArray
 
+from ..._base.columns import positions
 from ..._base.fdr import SIGNIFICANT
 from ..._interpret.names import shown_names, term_names
 from ..._interpret.query import FEWEST_GENES
 from ..._interpret.regulators import MOST_GENES
-from ..._interpret.shared import edge_ends
 from ..._interpret.standing import DOUBTS, doubts
 from ..views.colours import BY_DOUBT
-from ..views.network import central_first
+from ..views.network import central_first, leading_links
 from ..views.terms import shortened
 from .parts import data, literal, note, packed, tag
 
@@ -103,21 +103,15 @@ def _network(result: Result, clusters: pd.DataFrame) -> dict[str, Any]:
         members=[tfs[rows[number]].tolist() for number in clusters["cluster"]],
     )
     figures = members.set_index("tf").reindex(result.tfs["tf"], columns=["support", "centrality"])
-    home = np.zeros(len(result.tfs), np.int64)
-    home[tfs] = members["cluster"]
-    ends, weights = (
-        edge_ends(result.links, result.tfs["tf"]),
-        result.links["weight"].to_numpy(float),
-    )
-    inside = (home[ends[0]] == home[ends[1]]) & (home[ends[0]] > 0)
-    kept = np.lexsort((-weights, ~inside))[:MOST_LINKS]
+    ends, weights, inside = leading_links(result, MOST_LINKS)
+    order = np.lexsort((-weights, ~inside))
     return {
         "clusters": about.to_dict("records"),
         "families": result.labels["family"].reindex(result.tfs["tf"]).tolist(),
         "support": figures["support"].to_numpy(float),
         "centrality": figures["centrality"].to_numpy(float),
-        "linkEnds": _narrow(ends[:, kept].T),
-        "linkWeights": weights[kept],
+        "linkEnds": _narrow(ends[:, order].T),
+        "linkWeights": weights[order].astype(float),
     }
 
 
@@ -138,11 +132,11 @@ def _lists(result: Result) -> dict[str, Any]:
     """Each TF's top genes. Scores keep every digit, so that the ranking is exactly Python's."""
     if (lists := result.top_genes) is None or len(lists) > MOST_LISTED:
         return {}
-    owners = pd.Index(result.tfs["tf"]).get_indexer(pd.Index(lists["tf"]))
+    owners = positions(lists["tf"], result.tfs["tf"])
     order = np.argsort(owners, kind="stable")
     return {
         "listLengths": _narrow(np.bincount(owners, minlength=len(result.tfs))),
-        "listGenes": _narrow(result.labels.index.get_indexer(pd.Index(lists["gene"]))[order]),
+        "listGenes": _narrow(positions(lists["gene"], result.labels.index)[order]),
         "listScores": lists["score"].to_numpy(float)[order],
     }
 

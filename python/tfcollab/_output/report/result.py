@@ -31,7 +31,7 @@ _WORDS = (
 )
 
 
-def result_page(result: Result) -> str:
+def result_page(result: Result) -> bytes:
     expression = None if result.activity is None else Expression(result)
     clusters, sections, panels = overview(result), [], {}
     if len(clusters):

@@ -6,7 +6,7 @@ import json
 from pathlib import Path
 from typing import Any
 
-from ..._base.digests import sha256
+from ..._base.digests import sha256_of_each
 from ..._base.errors import InputError
 
 RECORD = "run.json"
@@ -14,9 +14,10 @@ FORMAT = "tfcollab"
 FORMAT_VERSION = 2
 
 
-def write_record(folder: Path, content: dict[str, Any]) -> None:
+def write_record(folder: Path, content: dict[str, Any], threads: int | None) -> None:
     """Write the record last: it lists every other file in the folder as ours."""
-    files = {path.name: sha256(path) for path in sorted(folder.iterdir())}
+    paths = sorted(folder.iterdir())
+    files = dict(zip((path.name for path in paths), sha256_of_each(paths, threads), strict=True))
     record = {"format": FORMAT, "format_version": FORMAT_VERSION, **content, "files": files}
     text = json.dumps(record, indent=2, ensure_ascii=False, allow_nan=False)
     # A file name need not be valid Unicode; its stray bytes become JSON escapes.

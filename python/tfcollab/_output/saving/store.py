@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import fields
 from os import PathLike
 from pathlib import Path
@@ -11,26 +11,27 @@ from typing import Any
 
 import pandas as pd
 
-from ..._analyses.compare import Comparison
-from ..._analyses.evaluate import Evaluation
 from ..._analyses.result import Result
 from ..._analyses.saved import Saved
 from ..._base.digests import sha256
 from ..._base.errors import InputError
 from ..exports import write_gmt, write_graphml
-from ..report.comparison import comparison_page
-from ..report.evaluation import evaluation_page
 from ..report.result import result_page
 from .folder import whole_folder
 from .migrations import migrated, needs_all_tables
 from .record import RECORD, find_record, write_record
 from .tables import read_table, write_table
 
-_PAGES: dict[type[Saved], Callable[[Any], str]] = {
-    Result: result_page,
-    Evaluation: evaluation_page,
-    Comparison: comparison_page,
-}
+
+def _kinds() -> Iterator[tuple[type[Saved], Callable[[Any], bytes]]]:
+    """Each kind of analysis and its report. A run does not wait for the others to be imported."""
+    yield Result, result_page
+    from ..._analyses.compare import Comparison
+    from ..._analyses.evaluate import Evaluation
+    from ..report.comparison import comparison_page
+    from ..report.evaluation import evaluation_page
+
+    yield from ((Evaluation, evaluation_page), (Comparison, comparison_page))
 
 
 def save(
@@ -39,6 +40,7 @@ def save(
     *,
     overwrite: bool,
     extras: Iterable[Callable[[Path], object]],
+    threads: int | None,
 ) -> Path:
     """See :meth:`Saved.save`."""
     values, tables = {}, {}
@@ -48,21 +50,22 @@ def save(
             value = getattr(analysis, item.name)
             if isinstance(value, pd.DataFrame):
                 file = folder / (item.name + item.metadata.get("suffix", ".tsv"))
-                tables[item.name] = write_table(value, file)
+                tables[item.name] = write_table(value, file, threads)
             else:
                 values[item.name] = value
-        _write_views(analysis, folder)
+        _write_views(analysis, folder, threads)
         for write in extras:
             write(folder)
-        write_record(folder, {"kind": type(analysis).__name__, **values, "tables": tables})
+        write_record(folder, {"kind": type(analysis).__name__, **values, "tables": tables}, threads)
     return Path(path).expanduser()
 
 
-def _write_views(analysis: Saved, folder: Path) -> None:
+def _write_views(analysis: Saved, folder: Path, threads: int | None) -> None:
     """The files that show the tables another way. ``load`` does not read them."""
-    (folder / "report.html").write_text(_PAGES[type(analysis)](analysis), "utf-8", newline="")
+    page = next(page for kind, page in _kinds() if isinstance(analysis, kind))
+    (folder / "report.html").write_bytes(page(analysis))
     if isinstance(analysis, Result):
-        write_graphml(analysis, folder / "network.graphml")
+        write_graphml(analysis, folder / "network.graphml", threads)
         write_gmt(analysis, folder / "clusters.gmt")
 
 
@@ -88,7 +91,7 @@ def load_part(path: str | PathLike[str], tables: Collection[str] | None) -> Any:
         record = find_record(folder)
         if record is None:
             raise InputError(f"{path} is not a results folder: it has no {RECORD} from tfcollab.")
-        kind = next((kind for kind in _PAGES if kind.__name__ == record["kind"]), None)
+        kind = next((kind for kind, _ in _kinds() if kind.__name__ == record["kind"]), None)
         if kind is None:
             raise InputError(f"{path} holds a kind of result that needs a newer tfcollab.")
         known = {item.name for item in fields(kind)}

@@ -11,18 +11,20 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from ... import _core
 from ..._analyses.storable import TEXT, is_matrix, storable
+from ..._base.columns import coded
 from ..._base.spreadsheets import as_text_cell
+from ..lines import Piece, piece_of
 
 Layout = dict[str, Any]
 """What a file does not say about its table, kept in run.json."""
 
 MOST_ROWS_AS_TEXT = 1_000_000
 """About what a spreadsheet can show."""
-_CELLS_AT_ONCE = 500_000
 
 
-def write_table(table: pd.DataFrame, path: Path) -> Layout:
+def write_table(table: pd.DataFrame, path: Path, threads: int | None = None) -> Layout:
     """Write a storable table as tab-separated UTF-8 or, if asked or too long, as ``.npz``."""
     if len(table) > MOST_ROWS_AS_TEXT:
         path = path.with_suffix(".npz")
@@ -36,19 +38,15 @@ def write_table(table: pd.DataFrame, path: Path) -> Layout:
     columns += [column for _, column in table.items()] if matrix is None else []
     if path.suffix == ".npz":
         return layout | {"columns": _write_arrays(columns, path)}
-    described = [_describe(column) | {"gaps": column.hasnans} for column in columns]
+    described = list(map(_describe, columns))
+    pieces = list(map(_piece, columns, described))
     if matrix is not None:
         described += [{"name": name, "type": "float64"} for name in table.columns]
-    step = max(_CELLS_AT_ONCE // max(len(described), 1), 1)
-    with path.open("w", encoding="utf-8", newline="") as file:
-        file.write("\t".join(as_text_cell(about["name"]) for about in described) + "\n")
-        for start in range(0, len(table) if described else 0, step):
-            parts = (column.iloc[start : start + step] for column in columns)
-            cells = list(map(_cells, parts, described))
-            if matrix is not None:
-                lines = ("\t".join(map(repr, row)) for row in matrix[start : start + step].tolist())
-                cells.append([row.replace("nan", "") for row in lines])
-            file.write("\n".join(map("\t".join, zip(*cells, strict=True))) + "\n")
+        pieces.append(matrix)
+    line = [part for piece in pieces for part in ("\t", piece)][1:]
+    with path.open("wb") as file:
+        file.write("\t".join(as_text_cell(about["name"]) for about in described).encode() + b"\n")
+        _core.write_lines(file.write, len(table) if line else 0, [*line, "\n"], threads)
     return {**layout, "columns": described}
 
 
@@ -67,7 +65,7 @@ def _write_arrays(columns: list[pd.Series[Any]], path: Path) -> list[Layout]:
         if isinstance(column.dtype, np.dtype) and column.dtype.kind in "biuf":
             arrays[f"column_{n}"] = _narrowed(column.to_numpy())
         else:
-            codes, distinct = _coded(column)
+            codes, distinct = coded(column)
             arrays[f"column_{n}"] = _narrowed(codes)
             arrays[f"values_{n}"] = np.bytes_(json.dumps(distinct))
     np.savez(path, **arrays)
@@ -81,28 +79,6 @@ def _narrowed(values: NDArray[Any]) -> NDArray[Any]:
     return values.astype(np.min_scalar_type(-reach - 1), copy=False)
 
 
-def _coded(column: pd.Series[Any]) -> tuple[NDArray[Any], list[Any]]:
-    """Each cell's position among the distinct values; -1 for a gap."""
-    if column.dtype != object and getattr(column.dtype, "storage", None) != "python":
-        codes, distinct = pd.factorize(column)
-        return codes, distinct.tolist()
-    # pandas would compare these texts only up to a NUL. A long column repeats the same few
-    # objects, which are quicker to tell apart by address than by content.
-    cells, codes = np.asarray(column.array), np.empty(len(column), np.int32)
-    position: dict[str, int] = {}
-    for start in range(0, len(cells), _CELLS_AT_ONCE):
-        part = cells[start : start + _CELLS_AT_ONCE]
-        objects, addresses = pd.factorize(np.frombuffer(part.tobytes(), np.intp), size_hint=1024)
-        examples = np.empty(len(addresses), np.intp)
-        examples[objects] = np.arange(len(part))
-        found = [
-            position.setdefault(text, len(position)) if isinstance(text, str) else -1
-            for text in part[examples].tolist()
-        ]
-        codes[start : start + len(part)] = np.array(found, np.int32)[objects]
-    return codes, list(position)
-
-
 def _describe(column: pd.Series[Any]) -> Layout:
     if column.dtype.kind in "biuf":
         return {"name": column.name, "type": str(column.dtype)}
@@ -112,16 +88,14 @@ def _describe(column: pd.Series[Any]) -> Layout:
     return about
 
 
-def _cells(column: pd.Series[Any], about: Layout) -> list[str]:
-    """Each distinct value is formatted once. A gap has code -1, and becomes an empty cell."""
-    codes, distinct = _coded(column)
+def _piece(column: pd.Series[Any], about: Layout) -> Piece:
+    """Notes in ``about`` whether there are gaps, beside which empty text needs a mark."""
     if about["type"] != "text":
-        cells = list(map(repr, distinct))
-    else:
-        empty_text = "'" if about["gaps"] else ""
-        cells = [as_text_cell(text) or empty_text for text in distinct]
-    formatted: list[str] = np.array([*cells, ""], dtype=object)[codes].tolist()
-    return formatted
+        about["gaps"] = column.hasnans
+        return piece_of(column)
+    codes, texts = coded(column)
+    about["gaps"] = bool(codes.min(initial=0) < 0)
+    return codes, [as_text_cell(text) or "'" * about["gaps"] for text in texts]
 
 
 def read_table(path: Path, layout: Layout) -> pd.DataFrame:
@@ -185,7 +159,7 @@ def _read_text(path: Path, described: list[Layout]) -> pd.DataFrame:
 
 
 def _parse(cells: pd.Series[Any], about: Layout) -> pd.Series[Any]:
-    codes, distinct = _coded(cells)
+    codes, distinct = coded(cells)
     if about["type"] == "text":
         empty = np.nan if about["gaps"] else ""
         texts = [c.removeprefix("'").replace("\udcff", "\0") if c else empty for c in distinct]

@@ -6,12 +6,13 @@ Nothing in it is random, so a result always gives the same map.
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from ..._base.columns import positions
 from ..._interpret.names import shown_names
 from ..._interpret.shared import edge_ends
 from ..._interpret.standing import DOUBTS, doubts, standing
@@ -75,6 +76,35 @@ def network_map(result: Result, most: int) -> NetworkMap:
         tfs.assign(x=places.real, y=places.imag),
         ends.T[links],
     )
+
+
+def leading_links(
+    result: Result, most: int
+) -> tuple[NDArray[np.intp], NDArray[Any], NDArray[np.bool_]]:
+    """The links' ends in ``result.tfs``, their weights, and whether they are inside a cluster.
+
+    Of too many, those inside clusters and then the heaviest stay, in the order that they had.
+    """
+    members, weights = result.members, result.links["weight"].to_numpy()
+    home = np.zeros(len(result.tfs), np.int32)
+    home[positions(members["tf"], result.tfs["tf"])] = members["cluster"]
+    ends = edge_ends(result.links, result.tfs["tf"])
+    a, b = home[ends]
+    inside = (a == b) & (a > 0)
+    kept = np.zeros(len(weights), bool)
+    for group in (inside, ~inside):
+        kept[group] = _greatest(weights[group], most - int(kept.sum()))
+    return ends[:, kept], weights[kept], inside[kept]
+
+
+def _greatest(values: NDArray[Any], most: int) -> NDArray[np.bool_]:
+    """Flags so many of the values, and of equal ones the first."""
+    if not 0 < most < len(values):
+        return np.full(len(values), most > 0)
+    bar = np.partition(values, -most)[-most]
+    above: NDArray[np.bool_] = values > bar
+    above[np.flatnonzero(values == bar)[: most - above.sum()]] = True
+    return above
 
 
 def central_first(members: pd.DataFrame) -> pd.DataFrame:

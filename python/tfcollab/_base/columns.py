@@ -1,0 +1,26 @@
+"""Long columns that repeat a few values, such as the ids in a table of edges."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from .. import _core
+
+
+def coded(column: pd.Series[Any]) -> tuple[NDArray[np.int32], list[Any]]:
+    """Each cell's position among the distinct values; -1 for a gap. Objects are taken as text."""
+    if column.dtype == object or getattr(column.dtype, "storage", None) == "python":
+        # pandas is slower, and would compare these texts only up to a NUL.
+        return _core.code_texts(np.asarray(column.array))
+    codes, distinct = pd.factorize(column)
+    return codes.astype(np.int32), distinct.tolist()
+
+
+def positions(ids: pd.Series[str], among: pd.Index | pd.Series[str]) -> NDArray[np.intp]:
+    """Where each of the ``ids`` is, or -1."""
+    codes, distinct = coded(ids)
+    return np.append(pd.Index(among).get_indexer(pd.Index(distinct, dtype=object)), -1)[codes]
