@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .._base.columns import coded
+from .._base.columns import cells_of, coded
 
 TEXT = pd.Series([""]).dtype
 """The type that this version of pandas gives to text."""
@@ -35,7 +35,7 @@ def is_matrix(table: pd.DataFrame) -> bool:
 
 
 def _storable_column(column: pd.Series[Any]) -> pd.Series[Any]:
-    column = pd.Series(column.array, dtype=column.dtype, copy=False)
+    column = pd.Series(cells_of(column), dtype=column.dtype, copy=False)
     if isinstance(column.dtype, pd.SparseDtype):
         column = pd.Series(column.to_numpy())
     if column.dtype == TEXT and (np.object_ != TEXT or coded(column)[0].min(initial=0) == 0):

@@ -11,6 +11,11 @@ from numpy.typing import NDArray
 from .. import _core
 
 
+def cells_of(column: pd.Series[Any] | pd.Index) -> Any:
+    """The bare array. Given ``column.array``, pandas would search all its objects for gaps."""
+    return column.to_numpy() if isinstance(column.dtype, np.dtype) else column.array
+
+
 def coded(column: pd.Series[Any]) -> tuple[NDArray[np.int32], list[Any]]:
     """Each cell's position among the distinct values; -1 for a gap. Objects are taken as text."""
     if column.dtype == object or getattr(column.dtype, "storage", None) == "python":

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from .. import _core
 from .._base.checks import Whole
+from .._base.columns import cells_of
 from .._base.errors import InputError
 from .._base.keywords import takes
 from .._base.matrix import id_order
@@ -158,7 +159,8 @@ class Network:
         """One row per linked pair: ``tf_a``, ``tf_b``, ``weight`` and, if ranked, ``shared``."""
         # With the type given, pandas neither inspects nor copies millions of ids.
         a, b = (
-            pd.Series(self.tfs.array[at], dtype=self.tfs.dtype, copy=False) for at in self.ends()
+            pd.Series(cells_of(self.tfs)[at], dtype=self.tfs.dtype, copy=False)
+            for at in self.ends()
         )
         columns = {"tf_a": a, "tf_b": b, "weight": self.weights.astype(self._wide_type)}
         if self.shared is not None:

@@ -77,7 +77,7 @@ def _unpack(file: IO[bytes], path: Path) -> bytes:
     if isinstance(file, io.BytesIO):  # Nothing was packed, and a copy would cost time.
         return file.getvalue()
     unpacked = io.BytesIO()
-    while unpacked.write(file.read(2**24)):
+    while unpacked.write(file.read(2**18)):
         require_memory(3 * unpacked.tell(), f"Unpacking just the start of {path}", TOO_LARGE)
     return unpacked.getvalue()
 

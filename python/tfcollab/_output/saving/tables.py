@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from ... import _core
 from ..._analyses.storable import TEXT, is_matrix, storable
-from ..._base.columns import coded
+from ..._base.columns import cells_of, coded
 from ..._base.spreadsheets import as_text_cell
 from ..lines import Piece, piece_of
 
@@ -175,5 +175,4 @@ def _decoded(codes: NDArray[Any], distinct: list[Any], about: Layout) -> pd.Seri
     values = pd.Series(distinct, dtype=TEXT if about["type"] == "text" else about["type"])
     if "categories" in about:
         values = values.astype(pd.CategoricalDtype(about["categories"], about["ordered"]))
-    cells = values.to_numpy() if values.dtype == object else values.array
-    return pd.Series(cells[codes], dtype=values.dtype, copy=False)
+    return pd.Series(cells_of(values)[codes], dtype=values.dtype, copy=False)
