@@ -83,6 +83,12 @@ def test_numbers_are_spelled_as_in_python(threads, tmp_path):
     assert (tmp_path / "table.tsv").read_text().splitlines()[1:] == expected
 
 
+@pytest.mark.parametrize("distinct", [2**15, 2**15 + 1])
+def test_more_values_than_fit_two_bytes_read_back(distinct, tmp_path):
+    values = np.tile(np.arange(distinct) / 7, 2)
+    round_trip(storable(pd.DataFrame({"x": values, "id": values.astype(str)})), tmp_path)
+
+
 def test_every_type_of_column_reads_back(tmp_path):
     table = pd.DataFrame(
         {

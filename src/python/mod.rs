@@ -1,6 +1,7 @@
 //! The `tfcollab._core` extension module. Its files mirror those of the crate.
 
 mod clusters;
+mod codes;
 mod columns;
 mod expression;
 mod job;
@@ -16,7 +17,6 @@ mod rows;
 mod search;
 mod stats;
 mod tails;
-mod texts;
 
 use pyo3::prelude::*;
 
@@ -49,7 +49,8 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(tails::hypergeometric_tails, module)?)?;
     module.add_function(wrap_pyfunction!(tails::f_tails, module)?)?;
     module.add_function(wrap_pyfunction!(reorder::move_rows_up, module)?)?;
-    module.add_function(wrap_pyfunction!(texts::code_texts, module)?)?;
+    module.add_function(wrap_pyfunction!(codes::code_texts, module)?)?;
+    module.add_function(wrap_pyfunction!(codes::code_floats, module)?)?;
     module.add_function(wrap_pyfunction!(lines::write_lines, module)?)?;
     options::register(module)?;
     search::register(module)?;

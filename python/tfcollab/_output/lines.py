@@ -23,4 +23,4 @@ def piece_of(column: pd.Series[Any], spell: Callable[[Any], str] = repr) -> Piec
     if isinstance(column.dtype, np.dtype) and column.dtype.kind == "i":
         return column.to_numpy(np.int64)
     codes, distinct = coded(column)
-    return codes, list(map(spell, distinct))
+    return codes.astype(np.int32), list(map(spell, distinct))

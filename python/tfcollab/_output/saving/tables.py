@@ -59,17 +59,23 @@ def _write_matrix(table: pd.DataFrame, path: Path) -> Layout:
 
 
 def _write_arrays(columns: list[pd.Series[Any]], path: Path) -> list[Layout]:
-    """Numbers are an array each, and anything else is positions in a list of its values."""
+    """An array for each column, of numbers or else of positions in a list of its values."""
     arrays: dict[str, Any] = {}
     for n, column in enumerate(columns):
-        if isinstance(column.dtype, np.dtype) and column.dtype.kind in "biuf":
-            arrays[f"column_{n}"] = _narrowed(column.to_numpy())
-        else:
-            codes, distinct = coded(column)
-            arrays[f"column_{n}"] = _narrowed(codes)
+        numbers, distinct = _as_numbers(column)
+        arrays[f"column_{n}"] = _narrowed(numbers)
+        if distinct is not None:
             arrays[f"values_{n}"] = np.bytes_(json.dumps(distinct))
     np.savez(path, **arrays)
     return [_describe(column) for column in columns]
+
+
+def _as_numbers(column: pd.Series[Any]) -> tuple[NDArray[Any], list[Any] | None]:
+    """Floats with few values, as the weights of edges are, take a quarter of the room as codes."""
+    if not (isinstance(column.dtype, np.dtype) and column.dtype.kind in "biuf"):
+        return coded(column)
+    values = column.to_numpy()
+    return (values.dtype == np.float64 and _core.code_floats(values)) or (values, None)
 
 
 def _narrowed(values: NDArray[Any]) -> NDArray[Any]:
@@ -95,7 +101,7 @@ def _piece(column: pd.Series[Any], about: Layout) -> Piece:
         return piece_of(column)
     codes, texts = coded(column)
     about["gaps"] = bool(codes.min(initial=0) < 0)
-    return codes, [as_text_cell(text) or "'" * about["gaps"] for text in texts]
+    return codes.astype(np.int32), [as_text_cell(text) or "'" * about["gaps"] for text in texts]
 
 
 def read_table(path: Path, layout: Layout) -> pd.DataFrame:
