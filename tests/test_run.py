@@ -97,3 +97,14 @@ def test_public_names_load_on_first_use():
     subprocess.run([sys.executable, "-c", code], check=True)
     assert all(getattr(tfc, name) for name in dir(tfc))
     assert not hasattr(tfc, "absent")
+
+
+def test_a_run_without_gene_sets_does_not_wait_for_scipy(tmp_path):
+    code = """if True:
+        import sys, tfcollab as tfc
+        data = tfc.datasets.simulate(genes=600, tfs=30, samples=40, counts=True)
+        result = tfc.run(data.expression, data.tfs, samples=data.samples, k=20)
+        result.save(sys.argv[1])
+        assert len(result.associations) and "scipy" not in sys.modules
+    """
+    subprocess.run([sys.executable, "-c", code, tmp_path], check=True)
