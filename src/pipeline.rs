@@ -7,8 +7,8 @@ use ndarray::Array2;
 use crate::clusters::describe;
 use crate::components::Space;
 use crate::{
-    Cluster, ClusterOptions, Error, Expression, Levels, Links, Measure, Monitor, Network, Result,
-    Rows, Search, TopGenes, Whitening, decompose,
+    Bar, Cluster, ClusterOptions, Error, Expression, Levels, Links, Measure, Monitor, Network,
+    Result, Rows, Search, TopGenes, Whitening, decompose,
 };
 
 /// What the measure is applied to.
@@ -163,6 +163,11 @@ impl Pipeline<'_> {
         })
     }
 
+    /// Whether a gene's score is Pearson's r of the whitened profiles, as by default.
+    pub(crate) fn scores_whitened_r(&self) -> bool {
+        (self.profiles, self.search.measure) == (Profiles::Whitened, Measure::Pearson)
+    }
+
     /// About how much of a search's time goes into its profiles.
     fn share_of_profiles(&self, expression: &Expression) -> f64 {
         let ready =
@@ -193,7 +198,10 @@ impl Pipeline<'_> {
             Pass::Real | Pass::Half => Levels::of(&network, &self.clustering),
         };
         let clusters = match self.grouping {
-            Some(group) => describe(&network, group(&network)?, &self.clustering, &levels, true)?,
+            Some(group) => {
+                let bar = Bar::authentic(&network, &self.clustering, &levels);
+                describe(&network, group(&network)?, &self.clustering, &bar, true)?
+            }
             None => decompose(&network, &self.clustering, &levels, &monitor.part(0.5))?,
         };
         Ok(Found { top, network, levels, clusters })

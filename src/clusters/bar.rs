@@ -1,7 +1,8 @@
 //! Which edges of a network count.
 
 use super::{Algorithm, ClusterOptions, Levels};
-use crate::{Links, Network};
+use crate::simd::positions;
+use crate::{Edges, Links, Network};
 
 /// What an edge must weigh to count.
 ///
@@ -34,22 +35,33 @@ impl Bar {
         }
     }
 
-    /// For an edge that the algorithm looks at. Triple-Link passes over one that equals its low
-    /// level, where a lighter one rejects a candidate.
-    pub(super) fn seen(network: &Network, options: &ClusterOptions, levels: &Levels) -> Self {
-        let link = Self::link(network, options, levels);
-        match options.algorithm {
-            Algorithm::TripleLink => {
-                Self { least: network.stored(levels.low).ceil() as u32, ..link }
-            }
-            _ => link,
-        }
+    /// From the bar for an authentic edge, that for one which the algorithm looks at. Triple-Link
+    /// passes over an edge that equals its low level, where a lighter one rejects a candidate.
+    pub(super) fn seen(&self, network: &Network, algorithm: Algorithm, levels: &Levels) -> Self {
+        let least = match algorithm {
+            Algorithm::TripleLink => network.stored(levels.low).ceil() as u32,
+            _ => self.least,
+        };
+        Self { least, own: self.own.clone() }
     }
 
     /// Whether each edge counts, in the order of [`Network::edges`].
     pub fn each(&self, network: &Network) -> Vec<bool> {
         let edges = network.edges();
         edges.tfs().flat_map(|tf| edges.of(tf).map(move |edge| self.passes(tf, edge))).collect()
+    }
+
+    /// The edges of `tf` to later TFs that count.
+    pub(super) fn passing(&self, edges: &Edges, tf: u32) -> Vec<(u32, u16)> {
+        let own = self.own.as_ref().map_or(0, |own| own[tf as usize]);
+        let (least, span, mut kept) = (self.least.max(own.into()), edges.span(tf), Vec::new());
+        let runs = edges.partners[span.clone()].chunks(64).zip(edges.weights[span].chunks(64));
+        for (partners, weights) in runs {
+            let heavy = positions(weights, |&weight| u32::from(weight) >= least);
+            let heavy = heavy.map(|at| (partners[at as usize], weights[at as usize]));
+            kept.extend(heavy.filter(|&edge| self.passes(tf, edge)));
+        }
+        kept
     }
 
     #[inline(always)]
@@ -68,7 +80,9 @@ fn half_of_second_greatest(network: &Network) -> Vec<u16> {
         let mut own = greatest[tf as usize];
         for (partner, weight) in edges.of(tf) {
             own = offer(own, weight);
-            greatest[partner as usize] = offer(greatest[partner as usize], weight);
+            if weight > greatest[partner as usize][1] {
+                greatest[partner as usize] = offer(greatest[partner as usize], weight);
+            }
         }
         greatest[tf as usize] = own;
     }

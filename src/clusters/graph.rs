@@ -7,9 +7,6 @@ use crate::{Edges, Monitor, Network, Result};
 
 pub(super) struct Graph(Edges);
 
-/// Partners and their weights.
-type Row = [(u32, u16)];
-
 impl Deref for Graph {
     type Target = Edges;
 
@@ -21,37 +18,27 @@ impl Deref for Graph {
 impl Graph {
     pub fn new(network: &Network, bar: &Bar, monitor: &Monitor) -> Result<Self> {
         let all = network.edges();
-        let mut scratch = vec![(0, 0); all.tf_count()];
-        let mut each_kept = |visit: &mut dyn FnMut(u32, &Row)| {
-            all.tfs().try_for_each(|tf| {
-                // Writing every edge and keeping only some avoids a branch that is hard to predict.
-                let mut kept = 0;
-                for edge in all.of(tf) {
-                    scratch[kept] = edge;
-                    kept += usize::from(bar.passes(tf, edge));
-                }
-                visit(tf, &scratch[..kept]);
-                monitor.check()
-            })
-        };
-
-        let mut next = vec![0; all.tf_count() + 1];
-        each_kept(&mut |tf, kept| {
+        let (mut later, mut next) = (Vec::new(), vec![0; all.tf_count() + 1]);
+        for tf in all.tfs() {
+            monitor.check()?;
+            let kept = bar.passing(all, tf);
             next[tf as usize] += kept.len();
             kept.iter().for_each(|&(partner, _)| next[partner as usize] += 1);
-        })?;
+            later.push(kept);
+        }
         let total = counts_to_starts(&mut next);
         let offsets = next.clone();
         let (mut partners, mut weights) = (vec![0; total], vec![0; total]);
-        each_kept(&mut |tf, kept| {
-            for &(partner, weight) in kept {
+        for (tf, kept) in all.tfs().zip(later) {
+            monitor.check()?;
+            for (partner, weight) in kept {
                 for (from, to) in [(tf, partner), (partner, tf)] {
                     let at = &mut next[from as usize];
                     (partners[*at], weights[*at]) = (to, weight);
                     *at += 1;
                 }
             }
-        })?;
+        }
         Ok(Self(Edges { offsets, partners, weights }))
     }
 

@@ -171,7 +171,8 @@ pub fn decompose(
     monitor: &Monitor,
 ) -> Result<Vec<Cluster>> {
     options.check()?;
-    let graph = Graph::new(network, &Bar::seen(network, options, levels), monitor)?;
+    let authentic = Bar::authentic(network, options, levels);
+    let graph = Graph::new(network, &authentic.seen(network, options.algorithm, levels), monitor)?;
     let blend = Blend::new(options.weight_share, network.full());
     let bars = [levels.high, levels.mid, levels.low].map(|level| network.stored(level));
     let groups = match options.algorithm {
@@ -181,7 +182,7 @@ pub fn decompose(
         Algorithm::Mcl => mcl::find(&graph, options.inflation, monitor)?,
     };
     let by_cohesion = matches!(options.algorithm, Algorithm::Msga | Algorithm::Mcl);
-    describe(network, groups, options, levels, by_cohesion)
+    describe(network, groups, options, &authentic, by_cohesion)
 }
 
 /// Measures the groups that are large enough, and orders them by falling cohesion if asked.
@@ -189,7 +190,7 @@ pub(crate) fn describe(
     network: &Network,
     mut groups: Vec<Vec<u32>>,
     options: &ClusterOptions,
-    levels: &Levels,
+    bar: &Bar,
     by_cohesion: bool,
 ) -> Result<Vec<Cluster>> {
     groups.retain(|members| members.len() >= options.min_size);
@@ -199,7 +200,6 @@ pub(crate) fn describe(
         "A cluster holds a TF that the network lacks."
     );
     let blend = Blend::new(options.weight_share, network.full());
-    let bar = Bar::authentic(network, options, levels);
     let mut inside = vec![false; edges.tf_count()];
     let measure = |members: Vec<u32>| {
         members.iter().for_each(|&tf| inside[tf as usize] = true);

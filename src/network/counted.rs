@@ -7,14 +7,14 @@ use crate::simd::positions;
 pub(super) struct Counter<'a> {
     offsets: &'a [usize],
     genes: &'a [u32],
-    listers: Listers,
+    listers: Listers<u32>,
     /// A flag per TF for each gene that many TFs list, since flags add up by vector instructions.
     flags: Vec<Option<Box<[u8]>>>,
 }
 
 impl<'a> Counter<'a> {
     pub fn new(offsets: &'a [usize], genes: &'a [u32]) -> Self {
-        let (tf_count, listers) = (offsets.len() - 1, Listers::new(offsets, genes));
+        let (tf_count, listers) = (offsets.len() - 1, Listers::new(offsets, genes, |tf, _| tf));
         let flags = listers.by_gene().map(|tfs| {
             (tfs.len() > tf_count / 8).then(|| {
                 let mut flags = vec![0; tf_count];
@@ -36,7 +36,7 @@ impl Weigher for Counter<'_> {
                 let pairs = shared[tf + 1..].iter_mut().zip(&flags[tf + 1..]);
                 pairs.for_each(|(count, &flag)| *count += u16::from(flag));
             } else {
-                for &other in &self.listers.tfs[self.listers.after(entry, gene)] {
+                for &other in self.listers.after(entry) {
                     shared[other as usize] += 1;
                 }
             }

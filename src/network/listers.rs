@@ -2,46 +2,50 @@
 
 use std::ops::Range;
 
-pub(super) struct Listers {
-    /// Gene after gene, each gene's TFs rising.
-    pub tfs: Vec<u32>,
-    /// Where each gene's TFs end.
-    ends: Vec<usize>,
-    /// For each entry of the lists, how many later TFs list the same gene.
-    later: Vec<u32>,
+/// Holds a `T` for each entry of the lists, of which there are fewer than 2³².
+pub(super) struct Listers<T> {
+    /// Gene after gene, by rising TF.
+    listings: Vec<T>,
+    /// Where each gene's listings end.
+    ends: Vec<u32>,
+    /// For each entry of the lists, the listings of the same gene by later TFs.
+    later: Vec<Range<u32>>,
 }
 
-impl Listers {
-    pub fn new(offsets: &[usize], genes: &[u32]) -> Self {
+impl<T: Copy + Default> Listers<T> {
+    /// `listing` is called with a TF and a place on its list.
+    pub fn new(offsets: &[usize], genes: &[u32], listing: impl Fn(u32, usize) -> T) -> Self {
         let gene_count = genes.iter().max().map_or(0, |&last| last as usize + 1);
-        let mut counts = vec![0u32; gene_count];
-        let mut later = vec![0; genes.len()];
-        for (later, &gene) in later.iter_mut().zip(genes).rev() {
-            *later = counts[gene as usize];
-            counts[gene as usize] += 1;
+        // For each gene, the part of the listings that is still to be filled.
+        let mut open = vec![0..0; gene_count];
+        genes.iter().for_each(|&gene| open[gene as usize].end += 1);
+        let mut end = 0;
+        for open in &mut open {
+            *open = end..end + open.end;
+            end = open.end;
         }
-        let ends = counts.iter().scan(0, |end, &count| {
-            *end += count as usize;
-            Some(*end)
-        });
-        let ends: Vec<usize> = ends.collect();
-        let mut tfs = vec![0; genes.len()];
-        for (tf, list) in offsets.windows(2).enumerate() {
-            for entry in list[0]..list[1] {
-                tfs[ends[genes[entry] as usize] - 1 - later[entry] as usize] = tf as u32;
+        let next = |&gene: &u32| {
+            open[gene as usize].start += 1;
+            open[gene as usize].clone()
+        };
+        let later: Vec<_> = genes.iter().map(next).collect();
+        let mut listings = vec![T::default(); genes.len()];
+        for (tf, list) in (0..).zip(offsets.windows(2)) {
+            for (place, later) in later[list[0]..list[1]].iter().enumerate() {
+                listings[later.start as usize - 1] = listing(tf, place);
             }
         }
-        Self { tfs, ends, later }
+        Self { listings, ends: open.iter().map(|open| open.end).collect(), later }
     }
 
-    /// The part of `tfs` that follows the TF whose list has `gene` at `entry`.
-    pub fn after(&self, entry: usize, gene: u32) -> Range<usize> {
-        let end = self.ends[gene as usize];
-        end - self.later[entry] as usize..end
+    /// The listings by later TFs of the gene at `entry` of the lists.
+    pub fn after(&self, entry: usize) -> &[T] {
+        &self.listings[self.later[entry].start as usize..self.later[entry].end as usize]
     }
 
-    /// Each gene's TFs.
-    pub fn by_gene(&self) -> impl Iterator<Item = &[u32]> {
-        self.ends.iter().scan(0, |start, &end| Some(&self.tfs[std::mem::replace(start, end)..end]))
+    /// Each gene's listings.
+    pub fn by_gene(&self) -> impl Iterator<Item = &[T]> {
+        let ends = self.ends.iter().map(|&end| end as usize);
+        ends.scan(0, |start, end| Some(&self.listings[std::mem::replace(start, end)..end]))
     }
 }

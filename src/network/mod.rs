@@ -230,6 +230,10 @@ impl Network {
             offsets.windows(2).all(|list| list[1] - list[0] <= most),
             "Lists of more than {most} genes cannot be made into a network. Lower k."
         );
+        require!(
+            genes.len() + tf_count <= u32::MAX as usize,
+            "The lists hold too many genes to be made into a network. Lower k."
+        );
         let (edges, shared) = match links {
             Links::Counted => Counter::new(offsets, genes).all_rows(tf_count, monitor)?,
             Links::Ranked => {
@@ -268,7 +272,7 @@ impl Network {
 
     /// At most, to count so many edges on lists of so many `entries` in all, and to cluster them.
     pub fn bytes_needed(entries: usize, edges: usize) -> usize {
-        16 * entries + 32 * edges
+        20 * entries + 32 * edges
     }
 
     /// The most genes that a TF's list could hold.

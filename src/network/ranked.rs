@@ -2,7 +2,7 @@
 
 use super::listers::Listers;
 use super::{Edges, Weigher};
-use crate::simd::positions;
+use crate::simd::{positions, prefetch};
 
 /// A cosine of 1. Whole numbers let the algorithms compare weights exactly.
 pub(super) const FULL: u16 = 10_000;
@@ -10,15 +10,19 @@ pub(super) const FULL: u16 = 10_000;
 const COUNT_BITS: u32 = 16;
 
 pub(super) struct Ranker {
-    /// The lists, each headed by its TF.
+    k: usize,
+    /// Of the lists, each headed by its TF.
     offsets: Vec<usize>,
-    genes: Vec<u32>,
-    listers: Listers,
-    /// Beside each of the listers' TFs: twice what the gene counts for it, plus 1 unless it is the TF.
-    marks: Vec<u16>,
+    /// A TF, and its [`mark`] for the gene.
+    listers: Listers<(u32, u16)>,
     /// One over the length of each list, as a vector.
     scales: Vec<f64>,
     keep_shared: bool,
+}
+
+/// Twice what the gene of this rank counts, plus 1 unless it is the TF itself.
+fn mark(k: usize, rank: usize) -> u16 {
+    (2 * (k + 1 - rank.max(1)) + rank.min(1)) as u16
 }
 
 impl Ranker {
@@ -36,19 +40,13 @@ impl Ranker {
             headed.extend(&genes[list[0]..list[1]]);
         }
         let offsets: Vec<usize> = offsets.iter().zip(0..).map(|(start, tf)| start + tf).collect();
-        let (listers, mut marks) = (Listers::new(&offsets, &headed), vec![0; headed.len()]);
+        let listers = Listers::new(&offsets, &headed, |tf, rank| (tf, mark(k, rank)));
         let scale = |list: &[usize]| {
-            let mut squares = 0;
-            for (rank, entry) in (list[0]..list[1]).enumerate() {
-                let count = k + 1 - rank.max(1);
-                marks[listers.after(entry, headed[entry]).start - 1] =
-                    (2 * count + rank.min(1)) as u16;
-                squares += (count as u64).pow(2);
-            }
-            (squares as f64).sqrt().recip()
+            let counts = (0..list[1] - list[0]).map(|rank| u64::from(mark(k, rank) >> 1));
+            (counts.map(|count| count * count).sum::<u64>() as f64).sqrt().recip()
         };
         let scales = offsets.windows(2).map(scale).collect();
-        Self { offsets, genes: headed, listers, marks, scales, keep_shared }
+        Self { k, offsets, listers, scales, keep_shared }
     }
 }
 
@@ -56,26 +54,37 @@ impl Weigher for Ranker {
     type Sum = u64;
 
     fn add_row(&self, tf: usize, sums: &mut [u64], edges: &mut Edges, shared: &mut Vec<u16>) {
-        for entry in self.offsets[tf]..self.offsets[tf + 1] {
-            let later = self.listers.after(entry, self.genes[entry]);
-            let own = u64::from(self.marks[later.start - 1]);
+        let entries = self.offsets[tf]..self.offsets[tf + 1];
+        entries.clone().for_each(|entry| prefetch(&self.listers.after(entry)[..0]));
+        for (rank, entry) in entries.enumerate() {
+            let own = u64::from(mark(self.k, rank));
             let (count, listed) = (own >> 1 << COUNT_BITS, own & 1);
-            for (&other, &mark) in self.listers.tfs[later.clone()].iter().zip(&self.marks[later]) {
+            for &(other, mark) in self.listers.after(entry) {
                 sums[other as usize] += count * u64::from(mark >> 1) + (listed & u64::from(mark));
             }
         }
-        for (run, start) in sums[tf + 1..].chunks_mut(64).zip((tf as u32 + 1..).step_by(64)) {
-            for at in positions(run, |&sum| sum != 0) {
-                let (sum, other) = (std::mem::take(&mut run[at as usize]), start + at);
-                let cosine =
-                    (sum >> COUNT_BITS) as f64 * (self.scales[tf] * self.scales[other as usize]);
-                let weight = (cosine * f64::from(FULL) + 0.5) as u16;
-                if weight > 0 {
-                    edges.partners.push(other);
-                    edges.weights.push(weight.min(FULL));
-                    shared.extend(self.keep_shared.then_some(sum as u16));
-                }
+        let runs = sums[tf + 1..].chunks_mut(64).zip(self.scales[tf + 1..].chunks(64));
+        for ((run, scales), start) in runs.zip((tf as u32 + 1..).step_by(64)) {
+            let mut weights = [0; 64];
+            for ((weight, &sum), scale) in weights.iter_mut().zip(&*run).zip(scales) {
+                *weight = weight_of(sum >> COUNT_BITS, self.scales[tf] * scale);
             }
+            let linked = positions(&weights, |&weight| weight > 0);
+            edges.partners.extend(linked.clone().map(|at| start + at));
+            edges.weights.extend(linked.clone().map(|at| FULL.min(weights[at as usize] as u16)));
+            if self.keep_shared {
+                shared.extend(linked.map(|at| run[at as usize] as u16));
+            }
+            run.fill(0);
         }
     }
+}
+
+/// Written so that the compiler makes vector instructions of it.
+#[inline(always)]
+fn weight_of(product: u64, scale: f64) -> u32 {
+    // From here on the lowest bits of a float are a whole number.
+    const WHOLE: f64 = (1u64 << 52) as f64;
+    let cosine = (f64::from_bits(WHOLE.to_bits() | product) - WHOLE) * scale;
+    (cosine * f64::from(FULL) + WHOLE).to_bits() as u32
 }

@@ -31,7 +31,10 @@ fn decompose<'py>(
         let network = load()?;
         let levels = levels.map_or_else(|| Levels::of(&network, &options), self::levels);
         let clusters = match groups {
-            Some(groups) => describe(&network, groups, &options, &levels, true)?,
+            Some(groups) => {
+                let bar = Bar::authentic(&network, &options, &levels);
+                describe(&network, groups, &options, &bar, true)?
+            }
             None => crate::decompose(&network, &options, &levels, monitor)?,
         };
         Ok((clusters, levels, Levels::cap(&network)))
