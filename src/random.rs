@@ -47,17 +47,25 @@ impl Random {
 
     /// Standard normal numbers, by Marsaglia's polar method.
     pub fn fill_normal(&mut self, values: &mut [f32]) {
-        for pair in values.chunks_mut(2) {
-            let (point, square) = loop {
+        const POINTS: usize = 64;
+        let (mut points, mut stretches) = ([[0.0; 2]; POINTS], [0.0; POINTS]);
+        for values in values.chunks_mut(2 * POINTS) {
+            // Points outside the circle are overwritten, which needs no branch.
+            let mut inside = 0;
+            while 2 * inside < values.len() {
                 let bits = self.next();
                 let point = [bits, bits >> 32].map(|bits| bits as i32 as f32 / i32::MAX as f32);
                 let square = point[0] * point[0] + point[1] * point[1];
-                if square > 0.0 && square < 1.0 {
-                    break (point, square);
-                }
-            };
-            let stretch = (-2.0 * ln(square) / square).sqrt();
-            pair.iter_mut().zip(point).for_each(|(value, along)| *value = along * stretch);
+                (points[inside], stretches[inside]) = (point, square);
+                inside += usize::from((square > 0.0) & (square < 1.0));
+            }
+            stretches[..inside]
+                .iter_mut()
+                .for_each(|square| *square = (-2.0 * ln(*square) / *square).sqrt());
+            for (point, stretch) in points.iter_mut().zip(stretches) {
+                *point = point.map(|along| along * stretch);
+            }
+            values.copy_from_slice(&points.as_flattened()[..values.len()]);
         }
     }
 }

@@ -14,6 +14,7 @@ use std::fmt;
 use std::ops::RangeInclusive;
 use std::str::FromStr;
 
+pub(crate) use parts::cosine;
 pub(crate) use parts::ranks::{Sorted, Sorter};
 pub(crate) use parts::row::{Moments, Row};
 pub(crate) use scorer::{Block, Bounds, Scorer, Setup};

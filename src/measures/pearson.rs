@@ -1,12 +1,11 @@
 //! Pearson's r: the cosine of the centred values.
 
-use fearless_simd::dispatch;
+use fearless_simd::{dispatch, prelude::*};
 
-use super::parts::cosine::{self, Rounded};
+use super::parts::cosine::Rounded;
 use super::parts::row::Moments;
-use super::{Block, Bounds, Row, Scorer, Setup};
+use super::{Row, Scorer, Setup};
 use crate::simd::{prefetch, sum_over};
-use crate::{Monitor, Result};
 
 pub(crate) struct Pearson {
     setup: Setup,
@@ -30,10 +29,6 @@ impl Scorer for Pearson {
 
     const BYTES_PER_SAMPLE: usize = 9;
 
-    fn packs_at_once(setup: Setup) -> usize {
-        cosine::packs_at_once(Self::is_long(setup))
-    }
-
     fn profiles<'a>(&self, rows: Vec<Row<'a>>) -> Vec<Profile<'a>> {
         let moments = |row: &Row| dispatch!(self.setup.level, simd => Moments::new(simd, row));
         rows.into_iter().map(|row| Profile { moments: moments(&row), row }).collect()
@@ -45,8 +40,9 @@ impl Scorer for Pearson {
         let products = dispatch!(self.setup.level, simd => sum_over(
             simd,
             [&x.row.values, &y.row.values],
+            // A scale is a power of two, so it makes no difference whether the steps are fused.
             #[inline(always)]
-            |[a, b]| (a * a_scale - a_shift) * (b * b_scale - b_shift),
+            |[a, b]| a.mul_add(a_scale, -a_shift) * b.mul_add(b_scale, -b_shift),
         ));
         let (x, y) = (&x.moments, &y.moments);
         let scatter = self.setup.samples as f64 * products - x.sum * y.sum;
@@ -67,13 +63,7 @@ impl Scorer for Pearson {
         )
     }
 
-    fn screen(
-        &self,
-        tfs: Block<Self>,
-        genes: &[Rounded],
-        bounds: &mut Bounds,
-        monitor: &Monitor,
-    ) -> Result<()> {
-        cosine::screen(self.setup, tfs.packs, genes, bounds, monitor)
+    fn as_cosines(packs: &[Rounded]) -> Option<&[Rounded]> {
+        Some(packs)
     }
 }

@@ -3,6 +3,7 @@
 use fearless_simd::Level;
 
 use super::Row;
+use super::cosine::Rounded;
 use crate::simd::{LANES, Lanes, TILE};
 use crate::{Monitor, Result};
 
@@ -58,6 +59,12 @@ pub(crate) trait Scorer: Sync + Sized {
     }
 
     fn pack(&self, profiles: &[Self::Profile<'_>]) -> Self::Pack;
+
+    /// The packs again, if the score is the cosine of their vectors. That is bounded from below
+    /// too, which allows a quicker search, with no call of `screen`.
+    fn as_cosines(_packs: &[Self::Pack]) -> Option<&[Rounded]> {
+        None
+    }
 
     /// Writes a proven upper bound on the score of each pair, never NaN. A measure that
     /// overrides `narrow` may write guesses instead. By default every pair is scored.

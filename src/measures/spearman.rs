@@ -2,12 +2,11 @@
 
 use fearless_simd::dispatch;
 
-use super::parts::cosine::{self, Rounded};
+use super::parts::cosine::Rounded;
 use super::parts::ranks::{Sorter, rank_product};
 use super::parts::ratio::correlation;
-use super::{Block, Bounds, Row, Scorer, Setup};
+use super::{Row, Scorer, Setup};
 use crate::simd::prefetch;
-use crate::{Monitor, Result};
 
 pub(crate) struct Spearman {
     setup: Setup,
@@ -31,10 +30,6 @@ impl Scorer for Spearman {
     type Scratch = ();
 
     const BYTES_PER_SAMPLE: usize = 5;
-
-    fn packs_at_once(setup: Setup) -> usize {
-        cosine::packs_at_once(Self::is_long(setup))
-    }
 
     fn profiles(&self, rows: Vec<Row>) -> Vec<Profile> {
         self.sorter.map(
@@ -72,13 +67,7 @@ impl Scorer for Spearman {
         )
     }
 
-    fn screen(
-        &self,
-        tfs: Block<Self>,
-        genes: &[Rounded],
-        bounds: &mut Bounds,
-        monitor: &Monitor,
-    ) -> Result<()> {
-        cosine::screen(self.setup, tfs.packs, genes, bounds, monitor)
+    fn as_cosines(packs: &[Rounded]) -> Option<&[Rounded]> {
+        Some(packs)
     }
 }

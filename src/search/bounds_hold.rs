@@ -5,7 +5,7 @@ mod data;
 
 use super::list::List;
 use super::panel::{Panel, Source};
-use crate::measures::{Block, Bounds, Row, Scorer, Setup, with_scorer};
+use crate::measures::{Block, Bounds, Row, Scorer, Setup, cosine, with_scorer};
 use crate::simd::{LANES, Lanes};
 use crate::{Instructions, Measure, Monitor, Result, Rows, TopGenes};
 
@@ -15,7 +15,11 @@ fn check<M: Scorer>(scorer: &M, setup: Setup, matrix: &dyn Rows, case: &str) {
     let panel = Panel::new(scorer, setup, &Source::all(matrix), true, &monitor).unwrap();
     let (profiles, packs) = (&panel.profiles[..], &panel.packs[..]);
     bounds.reshape(profiles.len(), profiles.len());
-    scorer.screen(Block { profiles, packs }, packs, &mut bounds, &monitor).unwrap();
+    let cosines = M::as_cosines(packs);
+    match cosines {
+        Some(packs) => cosine::screen(setup, packs, packs, &mut bounds, &monitor).unwrap(),
+        None => scorer.screen(Block { profiles, packs }, packs, &mut bounds, &monitor).unwrap(),
+    }
     for (tf, x) in profiles.iter().enumerate() {
         let scores = profiles.iter().map(|y| scorer.score(x, y, &mut scratch));
         let scores: Vec<_> =
@@ -34,6 +38,14 @@ fn check<M: Scorer>(scorer: &M, setup: Setup, matrix: &dyn Rows, case: &str) {
             }
             let holds = f64::from(bound) >= score || score <= 0.0 || guessed && score < bar;
             assert!(holds, "{case}: rows {tf} and {gene} score {score}, above their bound {bound}");
+            if let Some(packs) = cosines {
+                let slack = |row: usize| packs[row / LANES].slack[row % LANES];
+                let least = f64::from(bound - 2.0 * (slack(tf) + slack(gene)));
+                assert!(
+                    least <= score,
+                    "{case}: rows {tf} and {gene} score {score}, below {least}"
+                );
+            }
         }
     }
 }

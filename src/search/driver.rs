@@ -5,6 +5,7 @@ use rayon::prelude::*;
 use super::list::List;
 use super::panel::{Panel, Source};
 use super::select::{Selector, Workspace};
+use super::sift::PACKS_PER_TEAM;
 use crate::measures::{Scorer, Setup};
 use crate::simd::LANES;
 use crate::{Monitor, Result};
@@ -26,16 +27,18 @@ pub(super) fn extend<'a, M: Scorer>(
             // The TFs of a copy are also searched among themselves.
             let others = (!std::ptr::eq(genes, sources)).then(|| prepare(genes)).transpose()?;
             let genes = others.as_ref().unwrap_or(&tfs);
-            let size = block_size(lists.len(), M::packs_at_once(setup));
+            let cosines = M::as_cosines(&tfs.packs).zip(M::as_cosines(&genes.packs));
+            let packs = if cosines.is_some() { PACKS_PER_TEAM } else { M::packs_at_once(setup) };
+            let size = block_size(lists.len(), packs);
             let selector = Selector { scorer, setup, tfs: &tfs, genes, monitor };
             // The bridge hands out one block at a time, and each thread keeps its workspace.
-            (0..)
-                .step_by(size)
-                .zip(lists.chunks_mut(size))
-                .par_bridge()
-                .try_for_each_init(Workspace::default, |workspace, (first, lists)| {
-                    selector.block(first, lists, workspace)
-                })?;
+            (0..).step_by(size).zip(lists.chunks_mut(size)).par_bridge().try_for_each_init(
+                Workspace::default,
+                |workspace, (first, lists)| match cosines {
+                    Some(packs) => selector.sift(first, lists, packs.into()),
+                    None => selector.block(first, lists, workspace),
+                },
+            )?;
         }
     }
     Ok(())

@@ -2,8 +2,9 @@
 
 use super::Search;
 use super::panel::Panel;
+use super::sift::MOST_SHORTLISTED;
 use crate::Result;
-use crate::measures::{Scorer, Setup, with_scorer};
+use crate::measures::{Scorer, Setup, cosine, with_scorer};
 use crate::simd::LANES;
 
 /// An entry while its list grows, and in the result.
@@ -40,7 +41,13 @@ fn panels<M: Scorer>(_: &M, setup: Setup, rows: [usize; 2]) -> usize {
 }
 
 fn bounds<M: Scorer>(_: &M, setup: Setup, tfs: usize, genes: usize, threads: usize) -> usize {
-    let screened = tfs.min(M::packs_at_once(setup) * LANES * threads);
+    let genes = Panel::<M>::size(setup, genes);
+    if M::as_cosines(&[]).is_some() {
+        let screened = tfs.min(cosine::packs_at_once(M::is_long(setup)) * LANES * threads);
+        // A grade for each pair. One on a shortlist takes 4 bytes there, and 8 in a growing visit.
+        let shortlisted = (tfs * genes).min(threads * MOST_SHORTLISTED + screened * genes);
+        return screened * genes + 12 * shortlisted;
+    }
     // A bound, and perhaps a note.
-    2 * size_of::<f32>() * screened * Panel::<M>::size(setup, genes)
+    2 * size_of::<f32>() * tfs.min(M::packs_at_once(setup) * LANES * threads) * genes
 }

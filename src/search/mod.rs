@@ -10,6 +10,7 @@ mod panel;
 mod rough;
 mod scan;
 mod select;
+mod sift;
 
 use ndarray::Array2;
 

@@ -7,7 +7,7 @@ use crate::simd::{LANES, prefetch};
 use crate::{Error, Monitor, Result, Rows};
 
 const PANEL_BYTES: usize = 256 << 20;
-/// Limits the bounds that each thread holds.
+/// Limits the bounds that each thread holds, and lets a place in a panel fit 16 bits.
 const PANEL_ROWS: usize = 40_960;
 
 /// A row to prepare, and the number under which results name it.

@@ -2,12 +2,12 @@
 
 use fearless_simd::{Level, dispatch, f32x16, i32x16, prelude::*};
 
-use crate::simd::{LANES, Lanes, TILE};
+use crate::simd::{LANES, Lanes, TILE, each_bit};
 
 #[derive(Default)]
 pub(super) struct Scanner {
     maxima: Vec<Lanes<f32>>,
-    strips: Vec<(u32, u64)>,
+    masks: Vec<u64>,
 }
 
 impl Scanner {
@@ -49,26 +49,15 @@ impl Scanner {
         floor: f32,
         found: &mut Vec<u32>,
     ) {
-        self.strips.resize(bounds.len() / TILE + 1, (0, 0));
-        let hit = dispatch!(level, simd => {
-            let (strips, mut hit) = (&mut self.strips[..], 0);
-            for (start, strip) in (0..).step_by(TILE * LANES).zip(bounds.as_chunks::<TILE>().0) {
-                let mut reached = 0;
+        self.masks.resize(bounds.len() / TILE, 0);
+        dispatch!(level, simd => {
+            for (mask, strip) in self.masks.iter_mut().zip(bounds.as_chunks::<TILE>().0) {
+                *mask = 0;
                 for (group, bound) in strip.iter().enumerate() {
-                    reached |= bound.load::<_, f32x16<_>>(simd).simd_ge(floor).to_bitmask() << (group * LANES);
+                    *mask |= bound.load::<_, f32x16<_>>(simd).simd_ge(floor).to_bitmask() << (group * LANES);
                 }
-                // Hits are rare and irregular, so they are kept without a branch.
-                strips[hit] = (start, reached);
-                hit += usize::from(reached != 0);
             }
-            hit
+            each_bit(&self.masks, #[inline(always)] |strip, lane| found.push((strip * TILE * LANES + lane) as u32));
         });
-
-        for &(start, mut reached) in &self.strips[..hit] {
-            while reached != 0 {
-                found.push(start + reached.trailing_zeros());
-                reached &= reached - 1;
-            }
-        }
     }
 }

@@ -10,9 +10,9 @@ use crate::measures::{Block, Bounds, Scorer, Setup};
 use crate::simd::{LANES, Lanes, prefetch};
 use crate::{Monitor, Result};
 
-const PREFETCH_AHEAD: usize = 3;
+pub(super) const PREFETCH_AHEAD: usize = 3;
 /// The genes that TFs with long profiles visit together, while they stay in the last-level cache.
-const BYTES_PER_VISIT: usize = 4 << 20;
+pub(super) const BYTES_PER_VISIT: usize = 4 << 20;
 
 /// What one thread reuses from block to block.
 #[derive(Default)]

@@ -18,13 +18,13 @@ use std::ops::{Deref, DerefMut};
 
 use fearless_simd::prelude::*;
 
-pub(crate) use bytes::{ByteRange, add_byte_products};
+pub(crate) use bytes::{BYTE_OFFSET, ByteRules, short_products};
 pub use instructions::Instructions;
 pub(crate) use instructions::{is_avx2, is_avx512};
-pub(crate) use positions::positions;
+pub(crate) use positions::{each_bit, positions};
 pub(crate) use prefetch::prefetch;
 pub(crate) use product::Factor;
-pub(crate) use shorts::{SHORTS, Shorts, Twice, pair_products, upper_products};
+pub(crate) use shorts::{SHORTS, Shorts, Twice, upper_products};
 pub(crate) use single::{asinh, dot, from_sort_key, ln, sort_key, sum_of};
 pub(crate) use sort::SortingNetwork;
 pub(crate) use sums::sum_over;

@@ -11,7 +11,7 @@ pub(crate) type Shorts = Lanes<i16, SHORTS>;
 
 /// A 16-bit number that is held twice, as 32 bits are quicker to spread over a vector.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Twice(u32);
+pub(crate) struct Twice(pub u32);
 
 impl Twice {
     /// The largest magnitude of a signed byte with which two products still fit 16 bits.
@@ -29,8 +29,7 @@ impl Twice {
 
 /// In each lane, the dot product of its two unsigned bytes with the two signed ones.
 #[inline(always)]
-pub(crate) fn pair_products<S: Simd>(simd: S, unsigned: i16x32<S>, signed: Twice) -> i16x32<S> {
-    let signed = signed.splat(simd);
+pub(crate) fn pair_products<S: Simd>(simd: S, unsigned: i16x32<S>, signed: i16x32<S>) -> i16x32<S> {
     #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
     match (simd.level(), Lanes::of(unsigned), Lanes::of(signed)) {
         (Level::Avx512(avx512), a, b) => return x86::with_avx512(avx512, a, b).load(simd),

@@ -1,63 +1,76 @@
-//! Null copies of the TFs: rows that follow no gene, but share the design of the samples.
+//! The design of the samples, as a typical gene shows it.
 //!
-//! Components on which a typical gene varies about equally form a band. A null row keeps its TF's
-//! sum of squares in each band, and points anywhere within it. Medians over the genes keep a
-//! module, which is a minority of them, from getting a band of its own.
+//! Components on which a typical gene varies about equally form a band. Medians over the genes keep
+//! a module, which is a minority of them, from getting a band of its own.
 
-use ndarray::{Array2, ArrayView2, ArrayViewMut2, Axis, s};
+use std::ops::Range;
+
+use ndarray::{Array1, Array2, ArrayView2, Axis};
 use rayon::prelude::*;
 
-use crate::random::{Purpose, Random};
-use crate::simd::{Factor, dot, from_sort_key, sort_key};
-use crate::whitening::{Dense, damp, each_chunk, rows_mut};
-use crate::{Monitor, Result, Rows, Selection, Whitening};
+use crate::simd::{Factor, from_sort_key, prefetch, sort_key};
+use crate::whitening::{Dense, damp, each_chunk};
+use crate::{Monitor, Result, Rows, Whitening};
 
 /// How a typical gene lies along each component.
 pub(crate) struct Bands {
-    onto: Factor,
-    back: Factor,
-    components: Vec<Typical>,
+    pub(super) onto: Factor,
+    pub(super) back: Factor,
+    /// The median of the genes' scores.
+    pub(super) centres: Vec<f32>,
+    /// Their median absolute deviation.
+    pub(super) spreads: Vec<f32>,
+    /// Neighbours mostly share their band. Each run of them, with its band.
+    runs: Vec<(Range<usize>, usize)>,
     count: usize,
+    /// Unless only the leading components were sought.
+    pub(super) coordinates: Option<Coordinates>,
 }
 
-struct Typical {
-    /// The median of the genes' scores.
-    centre: f32,
-    /// Their median absolute deviation.
-    spread: f32,
-    band: usize,
+/// The whitened genes in the basis of the components.
+pub(super) struct Coordinates {
+    pub rows: Dense,
+    /// The mean square of each column.
+    pub variances: Vec<f32>,
 }
 
 impl Bands {
     pub fn new(matrix: &dyn Rows, whitening: &Whitening, monitor: &Monitor) -> Result<Self> {
         let (level, axes) = (whitening.level, &whitening.components.axes);
         let (onto, back) = (Factor::new(level, axes.view()), Factor::new(level, axes.t()));
-        let varies = |&gene: &usize| whitening.rows.row(gene).iter().any(|&value| value != 0.0);
-        let genes: Vec<usize> = (0..matrix.size().0).filter(varies).collect();
-        let varying = Selection::new(matrix, Some(&genes), None)?;
-        let mut scores = Array2::zeros((genes.len(), axes.ncols()));
+        let mut scores = Array2::zeros((matrix.size().0, axes.ncols()));
         each_chunk(&mut scores, &monitor.part(0.6), |first, scores| {
             let mut damped = Array2::zeros((scores.nrows(), axes.nrows()));
-            damp(level, &varying, first, damped.view_mut())?;
+            damp(level, matrix, first, damped.view_mut())?;
             onto.add_to(scores, damped.view(), false);
             Ok(())
         })?;
-        let (centres, spreads) = centres_and_spreads(scores.view(), &monitor.part(0.4))?;
+        let varies = |&gene: &usize| whitening.rows.row(gene).iter().any(|&value| value != 0.0);
+        let genes: Vec<usize> = (0..matrix.size().0).filter(varies).collect();
+        let (centres, spreads) = centres_and_spreads(scores.view(), &genes, &monitor.part(0.4))?;
 
         // Wider bands would find larger modules, but call weak batch effects significant.
         let usual = median(&mut Vec::from_iter(spreads.iter().copied().map(sort_key)));
         let octave = |spread: &f32| libm::log2(f64::from(spread / usual)).round() as i32;
         let octaves: Vec<i32> = spreads.iter().map(octave).collect();
         let lowest = octaves.iter().copied().min().unwrap_or(0);
-        let typical = |((centre, spread), octave): ((f32, f32), i32)| Typical {
-            centre,
-            spread,
-            band: (octave - lowest) as usize,
+        let run = |end: &mut usize, run: &[i32]| {
+            *end += run.len();
+            Some((*end - run.len()..*end, (run[0] - lowest) as usize))
         };
-        let components: Vec<_> =
-            centres.into_iter().zip(spreads).zip(octaves).map(typical).collect();
-        let count = components.iter().map(|own| own.band + 1).max().unwrap_or(0);
-        Ok(Self { onto, back, components, count })
+        let runs: Vec<_> = octaves.chunk_by(|a, b| a == b).scan(0, run).collect();
+        let count = runs.iter().map(|(_, band)| band + 1).max().unwrap_or(0);
+        let complete = whitening.components.rest.is_none();
+        let coordinates = complete.then(|| Coordinates::new(whitening, scores, &monitor.part(0.0)));
+        Ok(Self {
+            onto,
+            back,
+            centres,
+            spreads,
+            runs,
+            count,
+            coordinates: coordinates.transpose()?,
+        })
     }
 
     /// At most, beside the whitening.
@@ -66,36 +79,63 @@ impl Bands {
     }
 
     /// The sum of squared standard scores in each band.
-    fn squares(&self, scores: &[f32]) -> Vec<f64> {
-        let mut squares = vec![0.0; self.count];
-        let mut scores = scores.iter();
-        // Neighbours mostly share their band, and a sum in a register is the quicker.
-        for run in self.components.chunk_by(|a, b| a.band == b.band) {
-            let standard =
-                run.iter().zip(&mut scores).map(|(own, score)| (score - own.centre) / own.spread);
-            squares[run[0].band] += f64::from(standard.map(|score| score * score).sum::<f32>());
+    pub(super) fn squares(&self, scores: &[f32]) -> Vec<f64> {
+        let typical = self.centres.iter().zip(&self.spreads);
+        let square =
+            |(score, (centre, spread)): (&f32, (&f32, &f32))| ((score - centre) / spread).powi(2);
+        let (each, mut squares) =
+            (Vec::from_iter(scores.iter().zip(typical).map(square)), vec![0.0; self.count]);
+        for (run, band) in &self.runs {
+            squares[*band] += f64::from(each[run.clone()].iter().sum::<f32>());
         }
         squares
     }
 
     /// Rescales each band of `scores` to the sums of squares in `target`.
-    fn fit(&self, scores: &mut [f32], target: &[f64]) {
-        let gain = |(has, wants): (f64, &f64)| (wants / has.max(1e-12)).sqrt() as f32;
-        let gains: Vec<f32> = self.squares(scores).into_iter().zip(target).map(gain).collect();
-        for (own, score) in self.components.iter().zip(scores) {
-            *score = own.centre + (*score - own.centre) * gains[own.band];
+    pub(super) fn fit(&self, scores: &mut [f32], target: &[f64]) {
+        let squares = self.squares(scores);
+        for (run, band) in &self.runs {
+            let gain = (target[*band] / squares[*band].max(1e-12)).sqrt() as f32;
+            for (score, centre) in scores[run.clone()].iter_mut().zip(&self.centres[run.clone()]) {
+                *score = centre + (*score - centre) * gain;
+            }
         }
     }
 }
 
-/// Each column's median, and median absolute deviation.
-fn centres_and_spreads(scores: ArrayView2<f32>, monitor: &Monitor) -> Result<(Vec<f32>, Vec<f32>)> {
+impl Coordinates {
+    fn new(whitening: &Whitening, mut scores: Array2<f32>, monitor: &Monitor) -> Result<Self> {
+        each_chunk(&mut scores, monitor, |_, scores| {
+            whitening.apply_to_scores(scores);
+            Ok(())
+        })?;
+        let mut sums = Array1::<f32>::zeros(scores.ncols());
+        for row in scores.rows() {
+            sums.zip_mut_with(&row, |sum, value| *sum += value * value);
+        }
+        Ok(Self { variances: (sums / scores.nrows() as f32).to_vec(), rows: Dense(scores) })
+    }
+}
+
+/// Each column's median over the `genes`, and median absolute deviation.
+fn centres_and_spreads(
+    scores: ArrayView2<f32>,
+    genes: &[usize],
+    monitor: &Monitor,
+) -> Result<(Vec<f32>, Vec<f32>)> {
     // These share the cache lines that they are read from.
     const COLUMNS_AT_ONCE: usize = 16;
     let of_few = |scores: ArrayView2<f32>| {
-        let mut columns = vec![vec![0; scores.nrows()]; scores.ncols()];
-        for (gene, row) in scores.rows().into_iter().enumerate() {
-            columns.iter_mut().zip(row).for_each(|(keys, &score)| keys[gene] = sort_key(score));
+        let mut columns = vec![vec![0; genes.len()]; scores.ncols()];
+        for (at, &gene) in genes.iter().enumerate() {
+            // Rows lie too far apart for the processor to foresee them.
+            if let Some(&soon) = genes.get(at + 16) {
+                prefetch(scores.row(soon).to_slice().unwrap_or_default());
+            }
+            columns
+                .iter_mut()
+                .zip(scores.row(gene))
+                .for_each(|(keys, &score)| keys[at] = sort_key(score));
         }
         let of_one = |mut keys: Vec<i32>| {
             let centre = median(&mut keys);
@@ -119,144 +159,4 @@ fn median(keys: &mut [i32]) -> f32 {
     let (below, &mut upper, _) = keys.select_nth_unstable(count / 2);
     let lower = below.iter().copied().max().filter(|_| count.is_multiple_of(2)).unwrap_or(upper);
     (from_sort_key(lower) + from_sort_key(upper)) / 2.0
-}
-
-/// Draws null copies of some TFs.
-pub(crate) struct Null<'a> {
-    whitening: &'a Whitening,
-    bands: &'a Bands,
-    /// `None` for a constant TF, which stays constant.
-    tfs: Vec<Option<Kept>>,
-}
-
-/// What a null row keeps of its TF.
-struct Kept {
-    /// The damped values, rising.
-    values: Vec<f32>,
-    bands: Vec<f64>,
-    /// The sum of squares outside the components.
-    rest: f32,
-}
-
-impl<'a> Null<'a> {
-    pub fn new(whitening: &'a Whitening, bands: &'a Bands, tfs: &dyn Rows) -> Result<Self> {
-        const TFS_AT_ONCE: usize = 64;
-        let (count, samples) = tfs.size();
-        let of_few = |first: usize| {
-            let mut damped = Array2::zeros((TFS_AT_ONCE.min(count - first), samples));
-            damp(whitening.level, tfs, first, damped.view_mut())?;
-            let (scores, damped) = (Dense(bands.onto.after(damped.view())), Dense(damped));
-            let kept = |tf| {
-                let (mut values, scores) = (damped.row(tf).to_vec(), scores.row(tf));
-                let rest = outside(&values, scores);
-                values.sort_unstable_by(f32::total_cmp);
-                (values[0] < 0.0).then(|| Kept { values, bands: bands.squares(scores), rest })
-            };
-            Ok((0..damped.size().0).map(kept).collect())
-        };
-        let firsts = (0..count).into_par_iter().step_by(TFS_AT_ONCE);
-        let tfs: Vec<Vec<_>> = firsts.map(of_few).collect::<Result<_>>()?;
-        Ok(Self { whitening, bands, tfs: tfs.into_iter().flatten().collect() })
-    }
-
-    /// A row for each TF, damped but not yet whitened. It depends on `seed` and `number` alone.
-    pub fn draw(&self, seed: u64, number: u64, monitor: &Monitor) -> Result<Array2<f32>> {
-        let Bands { onto, components, .. } = self.bands;
-        let partial = self.whitening.components.rest.is_some();
-        let mut copy = match partial {
-            true => self.blends(Random::new(Purpose::NullRest, &[seed, number]), monitor)?,
-            false => Array2::zeros((self.tfs.len(), self.whitening.size().1)),
-        };
-        each_chunk(&mut copy, monitor, |first, mut rows| {
-            let tfs = &self.tfs[first..][..rows.nrows()];
-            let mut drawn = Array2::zeros((tfs.len(), components.len()));
-            for (tf, scores) in (first as u64..).zip(rows_mut(&mut drawn.view_mut())) {
-                Random::new(Purpose::NullRow, &[seed, number, tf]).fill_normal(scores);
-                let placed = scores.iter_mut().zip(components);
-                placed.for_each(|(score, own)| *score = own.centre + own.spread * *score);
-            }
-            let blended = partial.then(|| Dense(onto.after(rows.view())));
-            self.fit(tfs, rows.view_mut(), drawn, blended);
-            // The TF's own values in that order bring back its zeros and spikes, but blur the bands.
-            for (row, kept) in rows_mut(&mut rows).zip(tfs) {
-                if let Some(kept) = kept {
-                    rising(row).zip(&kept.values).for_each(|(sample, &value)| row[sample] = value);
-                }
-            }
-            let dealt = onto.after(rows.view());
-            self.fit(tfs, rows, dealt.clone(), partial.then_some(Dense(dealt)));
-            Ok(())
-        })?;
-        Ok(copy)
-    }
-
-    /// Gives `rows` the `scores`, fitted to each TF's bands. If their `present` scores are given,
-    /// they keep what lies outside the components, which is fitted as one more band.
-    fn fit(
-        &self,
-        tfs: &[Option<Kept>],
-        mut rows: ArrayViewMut2<f32>,
-        mut scores: Array2<f32>,
-        present: Option<Dense>,
-    ) {
-        let mut view = scores.view_mut();
-        for (at, (row, scores)) in rows_mut(&mut rows).zip(rows_mut(&mut view)).enumerate() {
-            let mut gain = 0.0;
-            match &tfs[at] {
-                None => scores.fill(0.0),
-                Some(kept) => self.bands.fit(scores, &kept.bands),
-            }
-            if let (Some(kept), Some(present)) = (&tfs[at], &present) {
-                let (present, rest) = (present.row(at), outside(row, present.row(at)));
-                gain = if rest > 0.0 { (kept.rest / rest).sqrt() } else { 0.0 };
-                scores.iter_mut().zip(present).for_each(|(score, had)| *score -= gain * had);
-            }
-            row.iter_mut().for_each(|value| *value *= gain);
-        }
-        self.bands.back.add_to(rows, scores.view(), false);
-    }
-
-    /// For each TF, the sum of all genes with random signs.
-    ///
-    /// Outside the leading components the samples still have structure, such as hundreds of sets
-    /// of replicates. These sums share it, which independent noise would not. The genes are dealt
-    /// into piles, and a Walsh-Hadamard transform gives as many sums as there are piles.
-    fn blends(&self, mut random: Random, monitor: &Monitor) -> Result<Array2<f32>> {
-        let (genes, samples) = self.whitening.size();
-        let piles = self.tfs.len().next_power_of_two();
-        let mut dealt: Vec<_> = (0..genes).map(|gene| (gene, random.sign())).collect();
-        random.shuffle(&mut dealt);
-        let mut sums = Array2::zeros((piles, samples));
-        each_chunk(&mut sums, &monitor.part(0.0), |first, mut sums| {
-            for (pile, sums) in (first..).zip(rows_mut(&mut sums)) {
-                for &(gene, sign) in dealt.iter().skip(pile).step_by(piles) {
-                    let terms = sums.iter_mut().zip(self.whitening.rows.row(gene));
-                    terms.for_each(|(sum, value)| *sum += sign * value);
-                }
-            }
-            Ok(())
-        })?;
-        let all = sums.as_slice_mut().expect("the rows lie end to end");
-        for half in (0..piles.ilog2()).map(|step| samples << step) {
-            all.par_chunks_mut(2 * half).for_each(|both| {
-                let (ours, theirs) = both.split_at_mut(half);
-                ours.iter_mut().zip(theirs).for_each(|(a, b)| (*a, *b) = (*a + *b, *a - *b));
-            });
-        }
-        Ok(sums.slice(s![..self.tfs.len(), ..]).to_owned())
-    }
-}
-
-/// A row's sum of squares outside the components, or 0 if that is only rounding.
-fn outside(row: &[f32], scores: &[f32]) -> f32 {
-    let all = dot(row, row);
-    Some(all - dot(scores, scores)).filter(|&rest| rest > 1e-5 * all).unwrap_or(0.0)
-}
-
-/// The samples by rising value.
-pub(super) fn rising(row: &[f32]) -> impl Iterator<Item = usize> + use<> {
-    let key = |(&value, sample)| i64::from(sort_key(value)) << 32 | sample;
-    let mut keys: Vec<i64> = row.iter().zip(0i64..).map(key).collect();
-    keys.sort_unstable();
-    keys.into_iter().map(|key| key as u32 as usize)
 }

@@ -3,7 +3,8 @@
 use ndarray::Array2;
 
 use super::Assessor;
-use super::bands::{Null, rising};
+use super::bands::Coordinates;
+use super::null::Null;
 use crate::simd::{asinh, dot};
 use crate::whitening::{Dense, each_chunk};
 use crate::{Cluster, Measure, Monitor, Profiles, Result, Rows, Selection, TopGenes, Whitening};
@@ -12,6 +13,8 @@ use crate::{Cluster, Measure, Monitor, Profiles, Result, Rows, Selection, TopGen
 pub(super) struct Copier<'a> {
     whitening: &'a Whitening,
     null: Null<'a>,
+    /// The genes', if Pearson's r of the profiles is the cosine of these.
+    coordinates: Option<&'a Coordinates>,
     /// For prepared profiles: each TF's values, rising.
     values: Option<Vec<Vec<f64>>>,
     measure: Measure,
@@ -46,6 +49,7 @@ impl<'a> Copier<'a> {
         Ok(Self {
             whitening,
             null: Null::new(whitening, bands, &rows)?,
+            coordinates: bands.coordinates.as_ref().filter(|_| pipeline.scores_whitened_r()),
             values,
             measure: pipeline.search.measure,
             seed: options.seed,
@@ -57,20 +61,34 @@ impl<'a> Copier<'a> {
         size_of::<f32>() + if profiles == Profiles::Prepared { size_of::<f64>() } else { 0 }
     }
 
+    pub fn coordinates(&self) -> Option<&'a Coordinates> {
+        self.coordinates
+    }
+
+    /// The whitened copy, in the basis of the genes' [`coordinates`](Self::coordinates).
+    pub fn coordinates_of_copy(&self, number: u32, monitor: &Monitor) -> Result<Dense> {
+        self.null.draw_coordinates(self.seed, number.into(), monitor).map(Dense)
+    }
+
     pub fn copy(&self, number: u32, monitor: &Monitor) -> Result<Copied> {
         let mut rows = Dense(self.null.draw(self.seed, number.into(), &monitor.part(0.8))?);
         let deal = |values: &Vec<Vec<f64>>| {
             let mut dealt = Array2::zeros(rows.size());
-            for (tf, values) in values.iter().enumerate() {
-                let (row, mut dealt) = (rows.row(tf), dealt.row_mut(tf));
-                match self.measure {
-                    // Dealt out, an outlying sample's value may go to an ordinary one. Pearson's r
-                    // then finds weaker clusters in the copies than in noise.
-                    Measure::Pearson => dealt
+            // Dealt out, an outlying sample's value may go to an ordinary one. Pearson's r then
+            // finds weaker clusters in the copies than in noise.
+            if self.measure == Measure::Pearson {
+                for (tf, (values, mut dealt)) in values.iter().zip(dealt.rows_mut()).enumerate() {
+                    dealt
                         .iter_mut()
-                        .zip(undamped(row, values))
-                        .for_each(|(to, value)| *to = value),
-                    _ => rising(row).zip(values).for_each(|(sample, &value)| dealt[sample] = value),
+                        .zip(undamped(rows.row(tf), values))
+                        .for_each(|(to, value)| *to = value);
+                }
+            } else {
+                for (tf, rising) in self.null.rising(rows.0.view()).into_iter().enumerate() {
+                    rising
+                        .into_iter()
+                        .zip(&values[tf])
+                        .for_each(|(sample, &value)| dealt[[tf, sample as usize]] = value);
                 }
             }
             dealt
@@ -101,7 +119,7 @@ fn undamped(row: &[f32], values: &[f64]) -> impl Iterator<Item = f64> {
 
 impl Assessor<'_> {
     /// Each cluster's mean weight, times the mean whitened correlation of its members with the genes
-    /// on their lists. `copy` replaces the TFs' rows.
+    /// on their lists. `copy` replaces the TFs' whitened rows, which only other scores need.
     ///
     /// A correlation counts in the direction of the gene's score, or by its magnitude if the
     /// measure has no direction.
@@ -109,17 +127,16 @@ impl Assessor<'_> {
         &self,
         top: &TopGenes,
         clusters: &[Cluster],
-        copy: Option<&Copied>,
+        copy: Option<&Dense>,
         monitor: &Monitor,
     ) -> Result<Vec<f64>> {
         let search = &self.pipeline.search;
         let whitening = self.expression.whitening(search.instructions, monitor)?;
         let mut rows: Vec<_> = (0..whitening.size().0).map(|row| whitening.rows.row(row)).collect();
         if let Some(copy) = copy {
-            self.tfs.iter().enumerate().for_each(|(at, &tf)| rows[tf] = copy.whitened.row(at));
+            self.tfs.iter().enumerate().for_each(|(at, &tf)| rows[tf] = copy.row(at));
         }
-        let scored =
-            self.pipeline.profiles == Profiles::Whitened && search.measure == Measure::Pearson;
+        let scored = self.pipeline.scores_whitened_r();
         let strength = |tf: usize, (gene, score): (u32, f64)| {
             let correlation =
                 if scored { score } else { dot(rows[self.tfs[tf]], rows[gene as usize]).into() };

@@ -24,12 +24,13 @@ impl Assessor<'_> {
             kept = self.pipeline.bytes_for_profiles(size, self.expression.matrix.stored());
             passing = self.bytes_for_halves(halves.len(), edges, threads)?;
         }
+        let mut bands = 0;
         if !nulls.is_empty() {
             kept = Whitening::bytes_needed(size);
-            let bands = if derived.bands.get().is_some() { 0 } else { Bands::bytes_needed(size) };
-            passing = passing.max(bands).max(self.bytes_for_nulls(nulls.len(), edges, threads)?);
+            bands = if derived.bands.get().is_some() { 0 } else { Bands::bytes_needed(size) };
+            passing = passing.max(self.bytes_for_nulls(nulls.len(), edges, threads)?);
         }
-        Ok(passing + if derived.whitening.get().is_some() { 0 } else { kept })
+        Ok(passing + bands + if derived.whitening.get().is_some() { 0 } else { kept })
     }
 
     pub(super) fn halves_at_once(&self) -> usize {
@@ -98,7 +99,10 @@ impl Assessor<'_> {
     pub(super) fn bytes_to_cluster(&self, edges: usize) -> usize {
         let (Pipeline { search, clustering, .. }, tfs) = (self.pipeline, self.tfs.len());
         let entries = tfs * search.k.min(self.expression.matrix.size().0);
-        Network::bytes_needed(entries, edges).max(clustering.algorithm.bytes_needed(tfs, edges))
+        let lists = entries * (size_of::<u32>() + size_of::<f64>());
+        lists
+            + Network::bytes_needed(entries, edges)
+                .max(clustering.algorithm.bytes_needed(tfs, edges))
     }
 
     /// How many repeats run side by side, if each needs `bytes` beside a network of all pairs.

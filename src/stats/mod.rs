@@ -6,6 +6,7 @@ mod cells;
 mod copies;
 mod halves;
 mod memory;
+mod null;
 mod plan;
 mod repeats;
 mod replicates;

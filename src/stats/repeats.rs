@@ -4,13 +4,15 @@ use std::sync::{Mutex, PoisonError};
 
 use rayon::prelude::*;
 
+use super::bands::Coordinates;
 use super::copies::{Copied, Copier};
 use super::halves::Units;
 use super::{NullCluster, Repeat, StatsOptions};
 use crate::pipeline::Pass;
 use crate::search::Rough;
+use crate::whitening::Dense;
 use crate::{
-    Cluster, Error, Expression, Found, Levels, Measure, Monitor, Pipeline, Profiles, Result, Rows,
+    Cluster, Error, Expression, Found, Levels, Monitor, Pipeline, Profiles, Result, Rows,
     Selection, TopGenes,
 };
 
@@ -101,20 +103,29 @@ impl Assessor<'_> {
         let threads = rayon::current_num_threads();
         let (search, each) = (&self.pipeline.search, 0.9 / numbers.len() as f64);
         let draw = |number: u32| copier.copy(number, &monitor.part(0.25 * each));
-        let judge = |number, copy: &Copied, top| {
-            self.outcome_of_copy((number, copy), top, levels, &monitor.part(0.1 * each))
+        let judge = |number, whitened: Option<&Dense>, top| {
+            self.outcome_of_copy((number, whitened), top, levels, &monitor.part(0.1 * each))
         };
         if search.may_be_rough(profiles.size()) {
+            let lanes = self.lanes(self.bytes_for_rough_copy(), threads);
+            let lists = |rough: &Rough, rows: &dyn Rows| {
+                rough.lists(rows, &monitor.part(0.65 * each)).map(|lists| lists.side(0))
+            };
+            if let Some(Coordinates { rows, variances }) = copier.coordinates()
+                && search.may_be_rough(rows.size())
+            {
+                let rough =
+                    Rough::of_coordinates(search, rows, variances, self.tfs, &monitor.part(0.0))?;
+                return side_by_side(numbers.to_vec(), lanes, |number| {
+                    let copy = copier.coordinates_of_copy(number, &monitor.part(0.25 * each))?;
+                    judge(number, None, lists(&rough, &copy)?)
+                });
+            }
             let rough = Rough::new(search, profiles, self.tfs, &monitor.part(0.0))?;
-            return side_by_side(
-                numbers.to_vec(),
-                self.lanes(self.bytes_for_rough_copy(), threads),
-                |number| {
-                    let copy = draw(number)?;
-                    let top = rough.lists(copy.profiles(), &monitor.part(0.65 * each))?.remove(0);
-                    judge(number, &copy, top)
-                },
-            );
+            return side_by_side(numbers.to_vec(), lanes, |number| {
+                let copy = draw(number)?;
+                judge(number, Some(&copy.whitened), lists(&rough, copy.profiles())?)
+            });
         }
         let (lanes, mut outcomes) = (self.lanes(0, threads), Vec::new());
         for batch in numbers.chunks(self.copies_at_once(numbers.len())) {
@@ -123,7 +134,8 @@ impl Assessor<'_> {
             let searching = monitor.part(0.65 * each * batch.len() as f64);
             let tops = search.top_genes_of_copies(profiles, self.tfs, &rows, &searching)?;
             let searched = batch.iter().zip(copies).zip(tops).collect();
-            let judge = |((&number, copy), top)| judge(number, &copy, top);
+            let judge =
+                |((&number, copy), top): ((_, Copied), _)| judge(number, Some(&copy.whitened), top);
             outcomes.extend(side_by_side(searched, lanes, judge)?);
         }
         Ok(outcomes)
@@ -131,13 +143,13 @@ impl Assessor<'_> {
 
     fn outcome_of_copy(
         &self,
-        (number, copy): (u32, &Copied),
+        (number, whitened): (u32, Option<&Dense>),
         top: TopGenes,
         levels: &Levels,
         monitor: &Monitor,
     ) -> Result<Outcome> {
         let found = self.pipeline.cluster(top, self.tfs, Pass::Null(levels), monitor)?;
-        let statistics = self.statistics(&found.top, &found.clusters, Some(copy), monitor)?;
+        let statistics = self.statistics(&found.top, &found.clusters, whitened, monitor)?;
         Ok(Outcome::of_null(number, &found, statistics))
     }
 
@@ -164,7 +176,7 @@ impl Assessor<'_> {
                 let half = Selection::new(profiles, None, Some(&columns))?;
                 let top = if search.may_be_rough(half.size()) {
                     let rough = Rough::new(search, &half, self.tfs, &monitor.part(0.3 * each))?;
-                    lists(rough, &half, 0.6 * each)?.remove(0)
+                    lists(rough, &half, 0.6 * each)?.side(0)
                 } else {
                     search.top_genes(&half, self.tfs, &monitor.part(0.9 * each))?
                 };
@@ -179,10 +191,11 @@ impl Assessor<'_> {
             let rough =
                 Rough::of_halves(search, profiles, self.tfs, (&groups, sides), &monitor.part(0.0))?;
             let tops = lists(rough, profiles, 0.6 * each * batch.len() as f64)?;
-            let judge =
-                |(&number, top)| self.outcome_of_half(number, top, &monitor.part(0.4 * each));
+            let judge = |(side, &number)| {
+                self.outcome_of_half(number, tops.side(side), &monitor.part(0.4 * each))
+            };
             outcomes.extend(side_by_side(
-                batch.iter().zip(tops).collect(),
+                batch.iter().enumerate().collect(),
                 self.lanes(0, threads),
                 judge,
             )?);
@@ -198,10 +211,9 @@ impl Assessor<'_> {
     /// Ranks differ from half to half. Prepared values may have outliers, beside which the half
     /// without them would round to nothing.
     pub(super) fn halves_share_products(&self, units: &Units) -> bool {
-        let Pipeline { profiles, search, .. } = self.pipeline;
-        (*profiles, search.measure) == (Profiles::Whitened, Measure::Pearson)
+        self.pipeline.scores_whitened_r()
             && units.groups() > 2
-            && search.may_be_rough(self.expression.matrix.size())
+            && self.pipeline.search.may_be_rough(self.expression.matrix.size())
     }
 }
 

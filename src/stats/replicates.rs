@@ -4,19 +4,21 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::Duration;
 
+use fearless_simd::Level;
 use kodama::{Dendrogram, Method};
-use ndarray::linalg::general_mat_mul;
-use ndarray::{Array2, aview1, s};
+use ndarray::{Array2, s};
 use rayon::prelude::*;
 
 use super::map_ranked;
+use crate::simd::Factor;
+use crate::whitening::rows_mut;
 use crate::{Error, Instructions, Monitor, Result, Rows};
 
 const LARGEST_BLOCK: usize = 12;
 /// By how much a block's correlation exceeds both 0 and that of the group around it.
 const MARGIN: f64 = 0.1;
 const SAMPLES_PER_TASK: usize = 64;
-const GENES_AT_ONCE: usize = 256;
+const GENES_AT_ONCE: usize = 96;
 const CHECK_EVERY: Duration = Duration::from_millis(50);
 
 /// A label for each sample, which the samples of one block share.
@@ -29,7 +31,7 @@ pub fn find_replicates(
 ) -> Result<Vec<usize>> {
     let samples = matrix.size().1;
     let ranks = map_ranked(matrix, instructions, monitor, |_, _, sorted| sorted.centred())?;
-    let distances = distances(&ranks, samples, monitor)?;
+    let distances = distances(instructions.level, &ranks, samples, monitor)?;
     drop(ranks);
     Ok(blocks(&linkage(distances, samples, monitor)?))
 }
@@ -49,9 +51,13 @@ fn linkage(mut distances: Vec<f64>, samples: usize, monitor: &Monitor) -> Result
     }
 }
 
-/// One less the correlation of each column with each later one. The sums are of integers, and so
-/// come out the same in whatever order a processor adds them.
-fn distances(ranks: &[Vec<i32>], samples: usize, monitor: &Monitor) -> Result<Vec<f64>> {
+/// One less the correlation of each column with each later one.
+fn distances(
+    level: Level,
+    ranks: &[Vec<i32>],
+    samples: usize,
+    monitor: &Monitor,
+) -> Result<Vec<f64>> {
     let (genes, mut sums, mut squares) =
         (ranks.len() as f64, vec![0.0; samples], vec![0.0; samples]);
     for row in ranks {
@@ -59,8 +65,9 @@ fn distances(ranks: &[Vec<i32>], samples: usize, monitor: &Monitor) -> Result<Ve
             (*sum, *square) = (*sum + f64::from(rank), *square + f64::from(rank).powi(2));
         }
     }
-    let covariance = |product: f64, a: usize, b: usize| genes * product - sums[a] * sums[b];
-    let spreads: Vec<f64> = (0..samples).map(|a| covariance(squares[a], a, a).sqrt()).collect();
+    let means = Vec::from_iter(sums.iter().map(|sum| (sum / genes) as f32));
+    let lengths =
+        Vec::from_iter((0..samples).map(|a| (squares[a] - sums[a] * sums[a] / genes).sqrt()));
 
     let mut distances = vec![0.0; samples * samples.saturating_sub(1) / 2];
     let mut rest = &mut distances[..];
@@ -74,24 +81,21 @@ fn distances(ranks: &[Vec<i32>], samples: usize, monitor: &Monitor) -> Result<Ve
             let mut floats = Array2::zeros((GENES_AT_ONCE, samples - first));
             for ranks in ranks.chunks(GENES_AT_ONCE) {
                 monitor.check()?;
-                for (mut floats, row) in floats.rows_mut().into_iter().zip(ranks) {
-                    floats.zip_mut_with(&aview1(&row[first..]), |float, &rank| {
-                        *float = f64::from(rank)
-                    });
+                for (floats, row) in rows_mut(&mut floats.view_mut()).zip(ranks) {
+                    let centred = row[first..].iter().zip(&means[first..]);
+                    floats
+                        .iter_mut()
+                        .zip(centred)
+                        .for_each(|(float, (&rank, mean))| *float = rank as f32 - mean);
                 }
                 let later = floats.slice(s![..ranks.len(), ..]);
-                general_mat_mul(
-                    1.0,
-                    &later.slice(s![.., ..rows.len()]).t(),
-                    &later,
-                    1.0,
-                    &mut products,
-                );
+                let own = later.slice(s![.., ..rows.len()]);
+                Factor::new(level, later).add_to(products.view_mut(), own.t(), false);
             }
             for (a, row) in (first..).zip(rows.iter_mut()) {
                 for (b, distance) in (a + 1..).zip(row.iter_mut()) {
-                    let product = products[[a - first, b - first]];
-                    let correlation = covariance(product, a, b) / (spreads[a] * spreads[b]);
+                    let correlation =
+                        f64::from(products[[a - first, b - first]]) / (lengths[a] * lengths[b]);
                     *distance = if correlation.is_finite() { 1.0 - correlation } else { 1.0 };
                 }
             }

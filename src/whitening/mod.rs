@@ -12,7 +12,7 @@ use fearless_simd::Level;
 use ndarray::{Array1, Array2, ArrayViewMut2};
 
 use crate::error::require;
-use crate::simd::Factor;
+use crate::simd::{Factor, dot};
 use crate::{Instructions, Monitor, Result, Rows};
 pub(crate) use components::Components;
 use components::{LEADING, MOST_IN_FULL, PARTS};
@@ -82,6 +82,16 @@ impl Whitening {
     pub(crate) fn apply(&self, rows: ArrayViewMut2<f32>) {
         self.map.apply(self.level, rows);
     }
+
+    /// The same for their scores on all components, which stay in that basis.
+    pub(crate) fn apply_to_scores(&self, mut scores: ArrayViewMut2<f32>) {
+        let gains = Vec::from_iter(self.components.variances.iter().map(|&own| gain(own) as f32));
+        for row in rows_mut(&mut scores) {
+            row.iter_mut().zip(&gains).for_each(|(score, gain)| *score *= gain);
+            let stretch = dot(row, row).sqrt().max(1e-9).recip();
+            row.iter_mut().for_each(|score| *score *= stretch);
+        }
+    }
 }
 
 impl Rows for Whitening {
@@ -98,9 +108,13 @@ impl Rows for Whitening {
     }
 }
 
+/// What is left of a direction with this variance.
+fn gain(variance: f64) -> f64 {
+    (variance + 1.0).sqrt().recip()
+}
+
 impl Map {
     fn new(level: Level, Components { axes, variances, rest }: &Components) -> Self {
-        let gain = |variance: f64| (variance + 1.0).sqrt().recip();
         let flat = gain(rest.unwrap_or(0.0));
         let beyond = Array1::from_iter(variances.iter().map(|&own| (gain(own) - flat) as f32));
         let correction = Factor::new(level, (axes * &beyond).t());

@@ -6,6 +6,8 @@ const SLACK: usize = 64;
 const CAUTION: f32 = 3.5;
 
 pub(super) struct Best {
+    /// The TF itself, which is not listed.
+    own: u32,
     k: usize,
     /// A key's worth as a correlation.
     unit: f32,
@@ -15,14 +17,16 @@ pub(super) struct Best {
 }
 
 impl Best {
-    pub fn new(k: usize, unit: f32) -> Self {
-        Self { k, unit, entries: Vec::with_capacity(k.min(200) + 2 * SLACK), room: SLACK }
+    pub fn new(own: u32, k: usize, unit: f32) -> Self {
+        Self { own, k, unit, entries: Vec::with_capacity(k.min(200) + 2 * SLACK), room: SLACK }
     }
 
     #[inline(always)]
     pub fn push(&mut self, gene: u32, key: i16) {
         let magnitude = u64::from(!key.unsigned_abs()) << 48;
-        self.entries.push(magnitude | u64::from(gene) << 1 | u64::from(key < 0));
+        if gene != self.own {
+            self.entries.push(magnitude | u64::from(gene) << 1 | u64::from(key < 0));
+        }
     }
 
     #[inline(always)]
@@ -46,20 +50,17 @@ impl Best {
         })
     }
 
-    pub fn finish(&mut self) {
+    pub fn finished(mut self) -> Finished {
         self.thin(1.0);
         self.entries.sort_unstable();
-    }
-
-    pub fn genes(&self) -> impl ExactSizeIterator<Item = u32> {
-        self.entries.iter().map(|&entry| (entry >> 1) as u32)
-    }
-
-    pub fn scores(&self) -> impl Iterator<Item = f64> {
         let signed = |entry: u64| magnitude(entry) * (1 - 2 * (entry & 1) as i16);
-        self.entries.iter().map(move |&entry| f64::from(f32::from(signed(entry)) * self.unit))
+        let listed = |&entry: &u64| ((entry >> 1) as u32, f32::from(signed(entry)) * self.unit);
+        self.entries.iter().map(listed).collect()
     }
 }
+
+/// Genes and their scores, best first.
+pub(super) type Finished = Vec<(u32, f32)>;
 
 fn magnitude(entry: u64) -> i16 {
     !(entry >> 48) as i16

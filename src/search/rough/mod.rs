@@ -15,9 +15,9 @@ use rayon::prelude::*;
 use super::panel::Source;
 use super::{Search, TopGenes};
 use crate::random::{Purpose, Random};
-use crate::simd::SHORTS;
+use crate::simd::{SHORTS, TILE};
 use crate::{Measure, Monitor, Result, Rows};
-use best::Best;
+use best::Finished;
 use kernel::{Block, Strip};
 use rounding::Layout;
 pub(crate) use rounding::Side;
@@ -27,9 +27,11 @@ const FEWEST_SAMPLES: usize = 24;
 /// All genes are held at once, in a byte per value.
 const MOST_VALUES: usize = 1 << 30;
 /// These share each strip of genes while it is in the first-level cache.
-const TFS_AT_ONCE: usize = 64;
-/// An entry while its list grows, and in the result.
-const BYTES_PER_ENTRY: usize = 32;
+const TFS_AT_ONCE: usize = 128;
+/// The ends of so many lists stay in the cache too.
+const LISTS_AT_ONCE: usize = 512;
+/// An entry in a finished list, with what the allocator rounds up.
+const BYTES_PER_ENTRY: usize = 10;
 
 /// The genes of a matrix, ready for any number of rough searches.
 pub(crate) struct Rough<'a> {
@@ -59,6 +61,19 @@ impl<'a> Rough<'a> {
     ) -> Result<Self> {
         let setup = search.setup_for_lists(matrix, tfs)?;
         Self::with(search, Layout::whole(setup, search.measure), matrix, tfs, monitor)
+    }
+
+    /// For lists of cosines. The `coordinates` are on the genes' principal components, by falling
+    /// variance, so each TF can do without the last of them.
+    pub fn of_coordinates(
+        search: &Search,
+        coordinates: &dyn Rows,
+        variances: &[f32],
+        tfs: &'a [usize],
+        monitor: &Monitor,
+    ) -> Result<Self> {
+        let setup = search.setup_for_lists(coordinates, tfs)?;
+        Self::with(search, Layout::of_coordinates(setup, variances), coordinates, tfs, monitor)
     }
 
     /// For lists of Pearson's r over each of some `sides`, at little more than the cost of one.
@@ -103,11 +118,11 @@ impl<'a> Rough<'a> {
 
     /// At most, for each side of a call of [`lists`](Self::lists).
     pub fn bytes_for_lists(search: &Search, tfs: usize, genes: usize) -> usize {
-        tfs * (search.k.min(genes) + 32) * BYTES_PER_ENTRY
+        tfs * (search.k.min(genes) + 8) * BYTES_PER_ENTRY
     }
 
     /// For each side, the lists that come of giving the TFs these `rows`.
-    pub fn lists(&self, rows: &dyn Rows, monitor: &Monitor) -> Result<Vec<TopGenes>> {
+    pub fn lists(&self, rows: &dyn Rows, monitor: &Monitor) -> Result<RoughLists> {
         let source = |(row, &tf): (usize, &usize)| Source { matrix: rows, row, id: tf as u32 };
         let tfs: Vec<_> = self.tfs.iter().enumerate().map(source).collect();
         let mut distinct = tfs.clone();
@@ -121,23 +136,33 @@ impl<'a> Rough<'a> {
             block.meet(&own, false, monitor)?;
             monitor.advance(tfs.len()).map(|()| block.finish())
         };
-        let blocks = tfs.par_chunks(TFS_AT_ONCE).with_max_len(1).map(of_block);
-        let blocks: Vec<Vec<Best>> = blocks.collect::<Result<_>>()?;
-        let sides = self.layout.sides.len();
-        let of_side = |side: usize| {
-            let lists = blocks.iter().flat_map(|block| block[side..].iter().step_by(sides));
-            let total = lists.clone().map(|list| list.genes().len()).sum();
-            let (genes, scores) = (Vec::with_capacity(total), Vec::with_capacity(total));
-            let mut top =
-                TopGenes { k: self.k, offsets: vec![0], genes, scores, reliability: Vec::new() };
-            for list in lists {
-                top.genes.extend(list.genes());
-                top.scores.extend(list.scores());
-                top.offsets.push(top.genes.len());
-            }
-            top
-        };
-        Ok((0..sides).into_par_iter().map(of_side).collect())
+        let at_once =
+            (LISTS_AT_ONCE / self.layout.sides.len()).next_multiple_of(TILE).min(TFS_AT_ONCE);
+        let blocks: Vec<_> =
+            tfs.par_chunks(at_once).with_max_len(1).map(of_block).collect::<Result<_>>()?;
+        Ok(RoughLists { k: self.k, of_tfs: blocks.into_iter().flatten().collect() })
+    }
+}
+
+/// Each TF's list on each side.
+pub(crate) struct RoughLists {
+    k: usize,
+    of_tfs: Vec<Vec<Finished>>,
+}
+
+impl RoughLists {
+    pub fn side(&self, side: usize) -> TopGenes {
+        let lists = self.of_tfs.iter().map(|sides| &sides[side]);
+        let total = lists.clone().map(Vec::len).sum();
+        let (genes, scores) = (Vec::with_capacity(total), Vec::with_capacity(total));
+        let mut top =
+            TopGenes { k: self.k, offsets: vec![0], genes, scores, reliability: Vec::new() };
+        for list in lists {
+            top.genes.extend(list.iter().map(|&(gene, _)| gene));
+            top.scores.extend(list.iter().map(|&(_, score)| f64::from(score)));
+            top.offsets.push(top.genes.len());
+        }
+        top
     }
 }
 

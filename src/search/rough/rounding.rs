@@ -16,7 +16,9 @@ const MOST_SQUARES: i32 = 32_000;
 const LENGTH: f32 = 176.0;
 /// With more samples than this for each, so short a vector would round too coarsely.
 const SAMPLES_PER_LENGTH: usize = 1024;
-const MOST_GROUPS: usize = 64;
+pub(super) const MOST_GROUPS: usize = 64;
+/// The share of the variance of a TF's scores that may go with its last coordinates.
+const TRIMMED: f32 = 0.01;
 
 /// Half of the groups: those whose number shares an even count of bits with `split`, or an `odd` one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,6 +48,8 @@ pub(super) struct Layout {
     /// One over the root of each side's number of samples.
     per_root: Vec<f32>,
     pub shift: u32,
+    /// If the values are coordinates, which are not centred: the genes' mean square on each.
+    variances: Option<Vec<f32>>,
 }
 
 pub(super) struct Rounded {
@@ -76,6 +80,12 @@ impl Layout {
         Self::new(setup, measure, &groups, vec![Side::WHOLE])
     }
 
+    pub fn of_coordinates(setup: Setup, variances: &[f32]) -> Self {
+        let all = [Vec::from_iter(0..setup.samples)];
+        let layout = Self::new(setup, Measure::Pearson, &all, vec![Side::WHOLE]);
+        Self { per_root: vec![0.0], variances: Some(variances.into()), ..layout }
+    }
+
     pub fn new(setup: Setup, measure: Measure, groups: &[Vec<usize>], sides: Vec<Side>) -> Self {
         let (mut order, mut starts) = (Vec::new(), vec![0]);
         for group in groups {
@@ -96,6 +106,7 @@ impl Layout {
             per_root: sides.iter().map(per_root).collect(),
             sides,
             shift: lengths.min(groups.len()).ilog2(),
+            variances: None,
         }
     }
 
@@ -130,12 +141,35 @@ impl Layout {
         Ok(rounded)
     }
 
+    /// Zeroes the last coordinates of a TF, as far as they hardly move its scores, and returns how
+    /// many bytes are left.
+    pub fn trim(&self, tf: &mut Rounded) -> usize {
+        let Some(variances) = &self.variances else {
+            return tf.bytes.len();
+        };
+        let share = |(&byte, variance): (&i8, &f32)| f32::from(byte).powi(2) * variance;
+        let shares: Vec<f32> = tf.bytes.iter().zip(variances).map(share).collect();
+        let (all, mut lost, mut kept) = (shares.iter().sum::<f32>(), 0.0, shares.len());
+        while kept > 0 && lost + shares[kept - 1] < TRIMMED * all {
+            kept -= 1;
+            lost += shares[kept];
+            tf.totals[0] -= i32::from(std::mem::take(&mut tf.bytes[kept]));
+        }
+        kept
+    }
+
     /// Each row's values or ranks, less their mean, and with a 0 past the last.
     fn centred(&self, sources: &[Source]) -> Result<Vec<Vec<f32>>> {
         let Setup { level, samples, .. } = self.setup;
         let mut centred = vec![vec![0.0; samples + 1]; sources.len()];
         let (mut rows, mut places) = (Vec::new(), Vec::new());
         let values = Vec::from_iter(sources.iter().map(|source| source.matrix.values(source.row)));
+        if self.variances.is_some() {
+            for (place, values) in centred.iter_mut().zip(values) {
+                place.iter_mut().zip(&*values).for_each(|(to, &value)| *to = value as f32);
+            }
+            return Ok(centred);
+        }
         values.iter().for_each(|values| prefetch(values));
         for ((source, values), place) in sources.iter().zip(values).zip(&mut centred) {
             let row = Row::new(level, values)

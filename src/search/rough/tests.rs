@@ -56,9 +56,13 @@ fn lists_are_near_the_exact_ones() {
         for (measure, absolute) in [(Measure::Pearson, true), (Measure::Spearman, false)] {
             let search = Search { measure, absolute, k: 70, ..Search::default() };
             let lists = on_every_processor(search, |search| {
-                Rough::new(search, &matrix, &TFS, &monitor).unwrap().lists(&own, &monitor).unwrap()
+                Rough::new(search, &matrix, &TFS, &monitor)
+                    .unwrap()
+                    .lists(&own, &monitor)
+                    .unwrap()
+                    .side(0)
             });
-            assert_near(&lists[0], &search, &matrix, 0.02);
+            assert_near(&lists, &search, &matrix, 0.02);
         }
     }
 }
@@ -75,12 +79,51 @@ fn each_side_gets_the_lists_of_its_own_samples() {
         let groups = Vec::from_iter((0..16).map(|first| (first..samples).step_by(16).collect()));
         let lists = on_every_processor(search, |search| {
             let rough = Rough::of_halves(search, &matrix, &TFS, (&groups, sides.into()), &monitor);
-            rough.unwrap().lists(&own, &monitor).unwrap()
+            let lists = rough.unwrap().lists(&own, &monitor).unwrap();
+            [0, 1, 2, 3].map(|side| lists.side(side))
         });
         for (side, lists) in sides.into_iter().zip(lists) {
             let columns = Vec::from_iter((0..samples).filter(|sample| side.holds(sample % 16)));
             let half = Selection::new(&matrix, None, Some(&columns)).unwrap();
             assert_near(&lists, &search, &half, 0.04);
         }
+    }
+}
+
+#[test]
+fn a_tf_loses_only_the_coordinates_that_hardly_move_its_scores() {
+    let (monitor, genes, width) = (Monitor::default(), 2000, 120);
+    let variances = Vec::from_iter((0..width).map(|at| 0.95f32.powi(at as i32)));
+    let mut drawn = vec![0.0; genes * width];
+    Random::new(Purpose::NullRow, &[]).fill_normal(&mut drawn);
+    let spread = |(gene, at): (usize, usize)| drawn[gene * width + at] * variances[at].sqrt();
+    let mut matrix = Array2::from_shape_fn((genes, width), |at| f64::from(spread(at)));
+    // These two meet only in the last coordinate, and are all there.
+    for gene in [3, 1000] {
+        matrix.row_mut(gene).fill(0.0);
+        matrix[[gene, width - 1]] = 1.0;
+    }
+    matrix.rows_mut().into_iter().for_each(|mut row| row /= row.dot(&row).sqrt());
+    let search = Search { measure: Measure::Pearson, k: 40, ..Search::default() };
+    let lists_of = |tfs: &[usize]| {
+        on_every_processor(search, |search| {
+            let rough = Rough::of_coordinates(search, &matrix, &variances, tfs, &monitor).unwrap();
+            let own = Selection::new(&matrix, Some(tfs), None).unwrap();
+            rough.lists(&own, &monitor).unwrap().side(0)
+        })
+    };
+    let lists = lists_of(&TFS);
+    assert_eq!(lists.of(0).next().unwrap().0, 1000);
+    for (at, tf) in TFS.into_iter().enumerate().skip(1) {
+        let cosines = matrix.dot(&matrix.row(tf));
+        let mut falling = cosines.to_vec();
+        falling.sort_by(|a, b| b.total_cmp(a));
+        assert_eq!(lists.of(at).len(), 40);
+        for ((gene, score), due) in lists.of(at).zip(&falling[1..]) {
+            assert!((score - cosines[gene as usize]).abs() < 0.08, "{tf} {gene} {score}");
+            assert!((score - due).abs() < 0.05, "{tf} {score} {due}");
+        }
+        // The TFs that are multiplied beside it need more coordinates, which must not show.
+        assert!(lists_of(&[tf]).of(0).eq(lists.of(at)));
     }
 }

@@ -1,0 +1,215 @@
+//! The search for measures that are cosines, whose scores are bounded on both sides.
+//!
+//! The bounds alone then tell which genes may reach a TF's list. Reading those from memory costs
+//! more than scoring them, so many TFs first get their shortlists, and then visit the genes together.
+
+use std::ops::Range;
+
+use fearless_simd::{dispatch, i8x64, i32x16, prelude::*};
+
+use super::list::List;
+use super::select::{BYTES_PER_VISIT, PREFETCH_AHEAD, Selector};
+use crate::Result;
+use crate::measures::Scorer;
+use crate::measures::cosine::{self, Rounded};
+use crate::simd::{LANES, Lanes, TILE, each_bit, positions, prefetch};
+
+/// The most packs of TFs that visit the genes together.
+pub(super) const PACKS_PER_TEAM: usize = 128;
+/// Shortlists are long where many genes tie. A team sets out early once it holds so many genes.
+pub(super) const MOST_SHORTLISTED: usize = 1 << 20;
+
+/// An estimate is kept in a byte, its *grade*, whose steps are much finer than the slack.
+const GRADES_PER_UNIT: f32 = 200.0;
+/// The grade of an estimate of 0.
+const ZERO: f32 = -103.0;
+const STRIP: usize = TILE * LANES;
+type Grades = Lanes<i8, STRIP>;
+
+/// The grade that an estimate gets.
+fn grade_of(estimate: f32) -> i8 {
+    (estimate * GRADES_PER_UNIT + ZERO) as i8
+}
+
+/// No estimate of this grade is less, unless the grade is the lowest. Grades are cut towards 0.
+fn estimate_of(grade: i8) -> f32 {
+    (f32::from(grade) - f32::from(grade <= 0) - ZERO) / GRADES_PER_UNIT
+}
+
+/// A gene's place in its panel, and its grade.
+type Graded = (u16, i8);
+
+/// The genes that may reach one TF's list, in the panel's order.
+struct Shortlist {
+    tf: usize,
+    slack: f32,
+    genes: Vec<Graded>,
+    /// The grades to score next. At first, those below will hardly be needed.
+    due: Range<i16>,
+}
+
+impl<M: Scorer> Selector<'_, '_, M> {
+    /// Offers all genes to the lists of the TFs from `first` on.
+    pub fn sift(
+        &self,
+        first: usize,
+        lists: &mut [List],
+        [tfs, genes]: [&[Rounded]; 2],
+    ) -> Result<()> {
+        let width = genes.len().div_ceil(TILE);
+        let at_once = cosine::packs_at_once(M::is_long(self.setup)) * LANES;
+        let mut grades =
+            vec![Grades::default(); at_once.min(lists.len().next_multiple_of(LANES)) * width];
+        let (mut team, mut end) = (Vec::new(), 0);
+        while end < lists.len() {
+            let block = end..lists.len().min(end + at_once);
+            end = block.end;
+            let packs = &tfs[(first + block.start) / LANES..(first + end).div_ceil(LANES)];
+            dispatch!(self.setup.level, simd => {
+                let grades = &mut grades[..];
+                cosine::estimate((simd, self.setup), [packs, genes], (GRADES_PER_UNIT, ZERO), self.monitor, #[inline(always)] move |tf, group, estimates| {
+                    let (low, high) = estimates.to_int::<i32x16<_>>().split();
+                    let (low, high) = low.saturating_narrow(high).split();
+                    let strip = grades[tf * width + group / TILE].as_chunks_mut().0;
+                    strip[group % TILE] = low.saturating_narrow(high).to_array();
+                })
+            })?;
+            for (at, grades) in block.clone().zip(grades.chunks_mut(width)) {
+                let tf = first + at;
+                if !self.tfs.is_constant(tf) {
+                    let own = (tf, tfs[tf / LANES].slack[tf % LANES]);
+                    team.push(dispatch!(self.setup.level, simd => self.shortlist(simd, own, &lists[at], grades, genes)));
+                }
+            }
+            let shortlisted: usize = team.iter().map(|own| own.genes.len()).sum();
+            if end == lists.len() || shortlisted > MOST_SHORTLISTED {
+                self.score_team(first, std::mem::take(&mut team), lists)?;
+            }
+            self.monitor.advance(block.len() * self.genes.ids.len())?;
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn shortlist<S: Simd>(
+        &self,
+        simd: S,
+        (tf, slack): (usize, f32),
+        list: &List,
+        grades: &mut [Grades],
+        genes: &[Rounded],
+    ) -> Shortlist {
+        let padding = self.genes.ids.len()..grades.len() * STRIP;
+        for gene in self.genes.constant.iter().copied().chain(padding) {
+            grades[gene / STRIP][gene % STRIP] = i8::MIN;
+        }
+        // One more than k, as the TF itself may be among them.
+        let leading =
+            reaching(simd, grades, threshold(simd, grades, list.k() + 1).max(i8::MIN + 1));
+        let mut guesses = Vec::with_capacity(leading.len());
+        for (gene, grade) in leading.into_iter().map(|(gene, grade)| (usize::from(gene), grade)) {
+            if self.genes.ids[gene] != self.tfs.ids[tf] {
+                let slack = genes[gene / LANES].slack[gene % LANES];
+                guesses.push((estimate_of(grade) - slack, slack));
+            }
+        }
+        // What the list's last gene will probably score, and what it will at least.
+        let (mut likely, mut certain) = (list.bar as f32, list.bar as f32);
+        if guesses.len() >= list.k() {
+            likely = likely
+                .max(guesses.select_nth_unstable_by(list.k() - 1, |a, b| b.0.total_cmp(&a.0)).1.0);
+            let least = guesses[..list.k()].iter().map(|(guess, own)| guess - own - slack);
+            certain = certain.max(least.fold(f32::INFINITY, f32::min));
+        }
+        let needed = grade_of(certain - slack);
+        let mut genes = reaching(simd, grades, needed);
+        if needed == i8::MIN {
+            let is_real =
+                |gene: usize| gene < self.genes.ids.len() && !self.genes.is_constant(gene);
+            genes.retain(|&(gene, _)| is_real(gene.into()));
+        }
+        Shortlist { tf, slack, genes, due: grade_of(likely - slack).into()..i16::MAX }
+    }
+
+    /// Scores the likely genes, and then those that can still reach the bar which these have set.
+    fn score_team(&self, first: usize, mut team: Vec<Shortlist>, lists: &mut [List]) -> Result<()> {
+        let (profiles, mut scratch) = (&self.genes.profiles[..], M::Scratch::default());
+        let visit = BYTES_PER_VISIT.div_ceil(M::BYTES_PER_SAMPLE * self.setup.samples).ilog2();
+        for _round in 0..2 {
+            let mut visits = vec![Vec::new(); profiles.len().div_ceil(1 << visit)];
+            for own in &team {
+                for run in own.genes.chunks(64) {
+                    for at in positions(run, |(_, grade)| own.due.contains(&i16::from(*grade))) {
+                        let gene = run[at as usize].0;
+                        if self.genes.ids[usize::from(gene)] != self.tfs.ids[own.tf] {
+                            visits[usize::from(gene) >> visit].push((own.tf as u16, gene));
+                        }
+                    }
+                }
+            }
+            for pairs in visits {
+                for (turn, &(tf, gene)) in pairs.iter().enumerate() {
+                    if let Some(&(_, later)) = pairs.get(turn + 3 * PREFETCH_AHEAD) {
+                        prefetch(&profiles[usize::from(later)..][..1]);
+                    }
+                    if let Some(&(_, soon)) = pairs.get(turn + PREFETCH_AHEAD) {
+                        M::prefetch(&profiles[usize::from(soon)]);
+                    }
+                    self.monitor.check()?;
+                    let (tf, gene) = (usize::from(tf), usize::from(gene));
+                    let score =
+                        self.scorer.score(&self.tfs.profiles[tf], &profiles[gene], &mut scratch);
+                    lists[tf - first].offer(self.genes.ids[gene], score);
+                }
+            }
+            for own in &mut team {
+                let list = &mut lists[own.tf - first];
+                list.settle();
+                own.due = grade_of(list.bar as f32 - own.slack).into()..own.due.start;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// A grade that `count` genes reach, and few more, or else the lowest.
+///
+/// The grades are dealt into several times `count` piles, and only each pile's best is looked at.
+#[inline(always)]
+fn threshold<S: Simd>(simd: S, grades: &[Grades], count: usize) -> i8 {
+    let depth = (grades.len() * STRIP / (count * 8)).max(1);
+    let mut maxima = Vec::with_capacity(grades.len().div_ceil(depth));
+    for piles in grades.chunks(depth) {
+        let mut best = i8x64::splat(simd, i8::MIN);
+        for grades in piles {
+            best = best.max(grades.load::<_, i8x64<_>>(simd));
+        }
+        maxima.push(best);
+    }
+    let mut found = i8::MIN;
+    for bit in (0..8).rev() {
+        let (trial, mut reached) = (found.wrapping_add_unsigned(1 << bit), 0);
+        for best in &maxima {
+            reached += best.simd_ge(trial).to_bitmask().count_ones() as usize;
+        }
+        found = std::hint::select_unpredictable(reached >= count, trial, found);
+    }
+    found
+}
+
+/// The genes that reach `floor`.
+#[inline(always)]
+fn reaching<S: Simd>(simd: S, grades: &[Grades], floor: i8) -> Vec<Graded> {
+    let (mut masks, mut count) = (vec![0; grades.len()], 0);
+    for (mask, grades) in masks.iter_mut().zip(grades) {
+        *mask = grades.load::<_, i8x64<_>>(simd).simd_ge(floor).to_bitmask();
+        count += mask.count_ones() as usize;
+    }
+    let mut found = Vec::with_capacity(count);
+    each_bit(
+        &masks,
+        #[inline(always)]
+        |strip, lane| found.push(((strip * STRIP + lane) as u16, grades[strip][lane])),
+    );
+    found
+}
