@@ -81,6 +81,7 @@ def test_numbers_are_spelled_as_in_python(threads, tmp_path):
     rows = zip(table["x"].tolist(), table["n"].tolist(), strict=True)
     expected = [f"{x!r}\t{n}".replace("nan", "") for x, n in rows]
     assert (tmp_path / "table.tsv").read_text().splitlines()[1:] == expected
+    round_trip(storable(table), tmp_path)
 
 
 @pytest.mark.parametrize("distinct", [2**15, 2**15 + 1])

@@ -22,13 +22,17 @@ Layout = dict[str, Any]
 
 MOST_ROWS_AS_TEXT = 1_000_000
 """About what a spreadsheet can show."""
+# From 3.1 on, pandas reads floats exactly without being asked, and warns if it is.
+_IS_EXACT = tuple(map(int, pd.__version__.split(".")[:2])) >= (3, 1)
+_EXACT_FLOATS: dict[str, Any] = {} if _IS_EXACT else {"float_precision": "round_trip"}
 
 
 def write_table(table: pd.DataFrame, path: Path, threads: int | None = None) -> Layout:
     """Write a storable table as tab-separated UTF-8 or, if asked or too long, as ``.npz``."""
     if len(table) > MOST_ROWS_AS_TEXT:
         path = path.with_suffix(".npz")
-    indexed = not isinstance(table.index, pd.RangeIndex)
+    # Since pandas 3, a loaded index of consecutive clusters is a range too, but has a name.
+    indexed = table.index.name is not None or not isinstance(table.index, pd.RangeIndex)
     layout: Layout = {"file": path.name, "indexed": indexed, "index_name": table.index.name}
     if path.suffix == ".npz" and is_matrix(table) and table.index.dtype == TEXT:
         return layout | _write_matrix(table, path)
@@ -150,11 +154,11 @@ def _read_text(path: Path, described: list[Layout]) -> pd.DataFrame:
         names=range(len(described)),
         # As "category", pandas 3.1 would read the id 007 as 7.
         dtype={n: native.get(n, object) for n in range(len(described))},
-        float_precision="round_trip",
         keep_default_na=False,
         na_values=gaps,
         skip_blank_lines=False,
         chunksize=MOST_ROWS_AS_TEXT,  # Format 1 has longer tables.
+        **_EXACT_FLOATS,
     ) as reader:
         parts = []
         for part in reader:
