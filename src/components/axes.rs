@@ -22,8 +22,8 @@ const SEARCHED: usize = 20 * LANES;
 const CELLS_AT_ONCE: usize = 4096;
 
 pub(super) struct Axes {
-    /// Cells by components: orthonormal, and padded with zeros to whole vectors.
-    values: Vec<f32>,
+    /// For each 16 components, their values in every cell: orthonormal, and padded with zeros.
+    pub blocks: Vec<Vec<Lanes<f32>>>,
     /// Falling.
     pub variances: Vec<f64>,
 }
@@ -32,6 +32,8 @@ pub(super) struct Axes {
 struct Residuals<'a> {
     level: Level,
     rows: Vec<Vec<Entry>>,
+    /// For each run of `CELLS_AT_ONCE` cells, where it starts in each row; then the rows' ends.
+    starts: Vec<Vec<usize>>,
     trend: &'a Trend,
 }
 
@@ -44,7 +46,11 @@ impl Axes {
         monitor: &Monitor,
     ) -> Result<Self> {
         rows.par_iter_mut().for_each(|row| drop(trend.standardise(row)));
-        let residuals = Residuals { level, rows, trend };
+        let starts = (0..=trend.cells().div_ceil(CELLS_AT_ONCE)).map(|run| {
+            let is_before = |&(cell, _): &Entry| (cell as usize) < run * CELLS_AT_ONCE;
+            rows.iter().map(|row| row.partition_point(is_before)).collect()
+        });
+        let residuals = Residuals { level, starts: starts.collect(), rows, trend };
         let (space, within) = residuals.krylov_space(monitor)?;
         let eigen = within.self_adjoint_eigen(Side::Upper).map_err(|_| {
             Error::Input("The cells' components were not found. Choose another measure.".into())
@@ -58,16 +64,9 @@ impl Axes {
             |row, at: usize| eigen.U()[(row, space.ncols() - 1 - at)] / variances[at].sqrt();
         let mixtures = &space * Mat::from_fn(space.ncols(), variances.len(), entry);
 
-        let mut axes = Self { values: Vec::new(), variances };
-        let (width, count) = (axes.width(), axes.variances.len());
-        axes.values = vec![0.0; width * trend.cells()];
-        for first in (0..count).step_by(LANES) {
-            let block = residuals.mix(mixtures.subcols(first, LANES.min(count - first)));
-            for (values, block) in axes.values.chunks_mut(width).zip(block) {
-                values[first..][..LANES].copy_from_slice(&block[..]);
-            }
-        }
-        Ok(axes)
+        let count = variances.len();
+        let block = |first| residuals.mix(mixtures.subcols(first, LANES.min(count - first)));
+        Ok(Self { blocks: (0..count.max(1)).step_by(LANES).map(block).collect(), variances })
     }
 
     pub fn bytes_needed(genes: usize, cells: usize) -> usize {
@@ -75,12 +74,11 @@ impl Axes {
     }
 
     pub fn width(&self) -> usize {
-        self.variances.len().max(1).next_multiple_of(LANES)
+        self.blocks.len() * LANES
     }
 
-    #[inline(always)]
-    pub fn at(&self, cell: usize) -> &[f32] {
-        &self.values[cell * self.width()..][..self.width()]
+    pub fn at(&self, cell: usize) -> impl Iterator<Item = f32> + Clone {
+        self.blocks.iter().flat_map(move |block| block[cell].0)
     }
 }
 
@@ -117,11 +115,11 @@ impl Residuals<'_> {
         let mut sums = vec![Lanes::default(); self.trend.cells()];
         sums.par_chunks_mut(CELLS_AT_ONCE).enumerate().for_each(|(at, sums)| {
             let first = at * CELLS_AT_ONCE;
-            dispatch!(self.level, _ => for (row, weights) in self.rows.iter().zip(&weights) {
-                let start = row.partition_point(|&(cell, _)| (cell as usize) < first);
-                for &(cell, value) in &row[start..] {
-                    let Some(sums) = sums.get_mut(cell as usize - first) else { break };
-                    add_scaled(sums, weights, value);
+            let spans = self.starts[at].iter().zip(&self.starts[at + 1]);
+            let parts = self.rows.iter().zip(spans).map(|(row, (&start, &end))| &row[start..end]);
+            dispatch!(self.level, _ => for (part, &weights) in parts.zip(&weights) {
+                for &(cell, value) in part {
+                    add_scaled(&mut sums[cell as usize - first], &weights, value);
                 }
             });
         });

@@ -5,7 +5,7 @@ use ndarray::{Array1, Array2, ArrayView2, Axis, s};
 use rayon::prelude::*;
 
 use super::{Space, rows};
-use crate::simd::{Factor, LANES, dot};
+use crate::simd::{Factor, LANES, dot, positions};
 use crate::{Monitor, Result, Search, TopGenes};
 
 /// The standard normal's 99th percentile.
@@ -96,16 +96,18 @@ fn best(scores: &[f32], &Search { k, absolute, .. }: &Search) -> Vec<(u32, f32)>
     for scores in scores.chunks(maxima.len()) {
         maxima.iter_mut().zip(scores).for_each(|(most, &score)| *most = strength(score).max(*most));
     }
-    let mut ordered = maxima.clone();
-    let bar = *ordered.select_nth_unstable(maxima.len() - k).1;
+    let kth = maxima.len() - k;
+    let bar = *maxima.select_nth_unstable(kth).1;
     let mut keys = Vec::with_capacity(2 * k);
-    for set in (0..maxima.len()).filter(|&set| maxima[set] >= bar) {
-        for gene in (set..scores.len()).step_by(maxima.len()) {
-            if strength(scores[gene]) >= bar {
-                keys.push(i64::from(-strength(scores[gene])) << 32 | gene as i64);
-            }
+    for (first, run) in (0..).step_by(64).zip(scores.chunks(64)) {
+        for at in positions(run, |&score| strength(score) >= bar) {
+            keys.push(i64::from(-strength(run[at as usize])) << 32 | i64::from(first + at));
         }
     }
+    if keys.len() > k {
+        keys.select_nth_unstable(k);
+        keys.truncate(k);
+    }
     keys.sort_unstable();
-    keys.iter().take(k).map(|&key| (key as u32, scores[key as u32 as usize])).collect()
+    keys.iter().map(|&key| (key as u32, scores[key as u32 as usize])).collect()
 }

@@ -3,7 +3,6 @@
 use rayon::prelude::*;
 
 use crate::rows::{Nonzeros, without_zeros};
-use crate::simd::sort_key;
 use crate::{Error, Monitor, Result, Rows};
 
 /// A cell, and a gene's value there.
@@ -74,14 +73,17 @@ impl<'a> Ranker<'a> {
     /// A gene's mid-ranks less that of its zeros, by rising rank and then cell. Values that are
     /// equal in single precision, as cells are stored, are tied.
     pub fn row(&self, gene: usize) -> Result<Vec<Entry>> {
-        let key = |(cell, value)| i64::from(sort_key(value as f32)) << 32 | i64::from(cell);
-        let mut keys: Vec<i64> = self.detected(gene)?.into_iter().map(key).collect();
-        keys.sort_unstable();
-        let zeros = (self.cells - keys.len()) as f64;
-        let mut row = Vec::with_capacity(keys.len());
-        for tied in keys.chunk_by(|a, b| a >> 32 == b >> 32) {
-            let rank = (row.len() as f64 + (tied.len() as f64 + zeros) / 2.0) as f32;
-            row.extend(tied.iter().map(|&key| (key as u32, rank)));
+        let narrow = |(cell, value)| (cell, value as f32);
+        let mut row = Vec::from_iter(self.detected(gene)?.into_iter().map(narrow));
+        if !row.is_sorted_by_key(|&(cell, _)| cell) {
+            radsort::sort_by_key(&mut row, |&(cell, _)| cell);
+        }
+        radsort::sort_by_key(&mut row, |&(_, value)| value);
+        let (zeros, mut below) = ((self.cells - row.len()) as f64, 0);
+        for tied in row.chunk_by_mut(|a, b| a.1.to_bits() == b.1.to_bits()) {
+            let rank = (below as f64 + (tied.len() as f64 + zeros) / 2.0) as f32;
+            tied.iter_mut().for_each(|(_, value)| *value = rank);
+            below += tied.len();
         }
         Ok(row)
     }
@@ -91,7 +93,7 @@ impl<'a> Ranker<'a> {
         monitor.plan(genes.len());
         let ranks = |&gene: &usize| {
             let mut row = self.row(gene)?;
-            row.sort_unstable_by_key(|&(cell, _)| cell);
+            radsort::sort_by_key(&mut row, |&(cell, _)| cell);
             monitor.advance(1).map(|()| row)
         };
         genes.par_iter().map(ranks).collect()

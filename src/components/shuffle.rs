@@ -42,7 +42,7 @@ impl<'a> Shuffler<'a> {
         let mut rows = Ranker::new(matrix).rows(&space.tfs, monitor)?;
         for row in &mut rows {
             row.iter_mut().for_each(|(cell, _)| *cell = run_of[*cell as usize]);
-            row.sort_by_key(|&(run, _)| run);
+            radsort::sort_by_key(row, |&(run, _)| run);
         }
         let spreads = space.loadings.columns().into_iter().map(|along| spread(space, along));
         Ok(Self { space, runs, rows, spreads: spreads.collect(), seed })

@@ -19,6 +19,7 @@ pub(super) struct Trend {
 }
 
 #[derive(Clone, Copy)]
+#[repr(align(32))]
 struct Cell {
     /// Its entries in an orthonormal basis of its batch's weighted trend.
     basis: [f64; TERMS],
@@ -93,13 +94,21 @@ impl Trend {
     /// Weights a row, and scales it to have length 1 once its trend, which is returned, is taken off.
     pub fn standardise(&self, row: &mut [Entry]) -> Vec<f64> {
         let (mut terms, mut squares) = (vec![0.0; self.terms()], 0.0);
+        // The sums of the batch at hand stay in registers.
+        let (by_batch, mut batch, mut own) = (terms.as_chunks_mut().0, 0, [0.0; TERMS]);
         for (cell, value) in row.iter_mut() {
             let cell = &self.cells[*cell as usize];
+            if self.batches > 1 {
+                by_batch[batch] = own;
+                batch = cell.batch as usize;
+                own = by_batch[batch];
+            }
             *value *= cell.weight;
             let value = f64::from(*value);
             squares += value * value;
-            cell.own(&mut terms).iter_mut().zip(cell.basis).for_each(|(sum, b)| *sum += value * b);
+            own = std::array::from_fn(|term| own[term] + value * cell.basis[term]);
         }
+        by_batch[batch] = own;
         let left = squares - terms.iter().map(|term| term * term).sum::<f64>();
         let scale = if left > ROUNDING * squares { left.sqrt().recip() } else { 0.0 };
         row.iter_mut().for_each(|(_, value)| *value *= scale as f32);
@@ -137,7 +146,7 @@ impl Trend {
 
     /// Takes the trend off 16 profiles, which have an entry per cell.
     pub fn remove(&self, profiles: &mut [Lanes<f32>]) {
-        let mut sums = self.sums(1, LANES, |cell| (0, &profiles[cell][..]));
+        let mut sums = self.sums(1, LANES, |cell| (0, profiles[cell].0.into_iter()));
         let sums = sums.as_slice_mut().expect("the rows lie end to end").as_chunks_mut().0;
         for (cell, values) in self.cells.iter().zip(profiles) {
             for (sums, term) in cell.own(sums).iter().zip(cell.basis) {
@@ -148,18 +157,18 @@ impl Trend {
 
     /// Each term's products with `width` profiles, for each fold of the cells apart. `of` gives a
     /// cell's fold and values.
-    pub fn sums<'v>(
+    pub fn sums<Values: Iterator<Item = f32> + Clone>(
         &self,
         folds: usize,
         width: usize,
-        of: impl Fn(usize) -> (usize, &'v [f32]),
+        of: impl Fn(usize) -> (usize, Values),
     ) -> Array2<f32> {
         let mut sums = vec![vec![0.0; folds * width]; self.terms()];
         for (at, cell) in self.cells.iter().enumerate() {
             let (fold, values) = of(at);
             for (sums, term) in cell.own(&mut sums).iter_mut().zip(cell.basis) {
-                let pairs = sums[fold * width..].iter_mut().zip(values);
-                pairs.for_each(|(sum, &value)| *sum += term * f64::from(value));
+                let pairs = sums[fold * width..].iter_mut().zip(values.clone());
+                pairs.for_each(|(sum, value)| *sum += term * f64::from(value));
             }
         }
         Array2::from_shape_fn((self.terms(), folds * width), |(term, at)| sums[term][at] as f32)
