@@ -176,6 +176,19 @@ fn lists_carry_over_from_panel_to_panel() {
 }
 
 #[test]
+fn shortlists_of_many_tied_genes_are_scored_in_several_teams() {
+    let mut values = matrix(Kind::Noise, 6000, 7, 2);
+    for gene in 400..6000 {
+        let twin = values.row(gene % 2).to_owned();
+        values.row_mut(gene).assign(&twin);
+    }
+    for measure in [Measure::Pearson, Measure::Spearman] {
+        let search = Search { measure, k: 20, absolute: true, ..Search::default() };
+        assert_exact(search, &values, &Vec::from_iter(0..900));
+    }
+}
+
+#[test]
 fn equal_fractions_give_equal_scores() {
     // Counts of few samples, where many pairs share a score without sharing their sums.
     let values = matrix(Kind::Tied, 600, 8, 1);
