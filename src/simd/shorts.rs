@@ -1,6 +1,6 @@
 //! Products in 16 bits. Unlike those of `bytes.rs`, they take the same numbers on every processor.
 
-use fearless_simd::{Level, i16x32, prelude::*, u32x16};
+use fearless_simd::{i16x32, prelude::*, u32x16};
 
 use super::Lanes;
 
@@ -32,8 +32,10 @@ impl Twice {
 pub(crate) fn pair_products<S: Simd>(simd: S, unsigned: i16x32<S>, signed: i16x32<S>) -> i16x32<S> {
     #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
     match (simd.level(), Lanes::of(unsigned), Lanes::of(signed)) {
-        (Level::Avx512(avx512), a, b) => return x86::with_avx512(avx512, a, b).load(simd),
-        (Level::Avx2(avx2), a, b) => return x86::with_avx2(avx2, a, b).load(simd),
+        (fearless_simd::Level::Avx512(avx512), a, b) => {
+            return x86::with_avx512(avx512, a, b).load(simd);
+        }
+        (fearless_simd::Level::Avx2(avx2), a, b) => return x86::with_avx2(avx2, a, b).load(simd),
         _ => {}
     }
     let high = (unsigned.cast_unsigned() >> 8).cast_signed();

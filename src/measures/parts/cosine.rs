@@ -12,7 +12,7 @@ use crate::{Monitor, Result};
 
 /// Few TFs keep their bounds in the cache. With long profiles, sharing the genes matters more.
 pub fn packs_at_once(long: bool) -> usize {
-    if long { 8 } else { 2 }
+    if long { 16 } else { 4 }
 }
 
 /// Up to 16 vectors, rounded to bytes.
