@@ -3,7 +3,7 @@
 python benches/scale.py [CASE ...] [--ways python command rust] [--data FOLDER]
 
 `python` is a default `tfc.run` on data in memory. `command` is `tfcollab run` from start to end,
-with reading, saving and the report. `rust` is one search, network and clustering of the prepared
+with reading, saving and the report. `rust` is the crate's `analyse` on the prepared
 matrix (benches/scale.rs). Each runs once, in a process of its own. Needs Linux or macOS.
 """
 

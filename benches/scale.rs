@@ -1,4 +1,4 @@
-//! One default search, network and clustering of a matrix that benches/scale.py has prepared.
+//! The default method, with q-values and stability, on a matrix that benches/scale.py has prepared.
 //! Prints the seconds taken.
 
 use std::error::Error;
@@ -8,7 +8,7 @@ use std::path::Path;
 use std::time::Instant;
 
 use ndarray::ArrayView2;
-use tfcollab::{ClusterOptions, Levels, Monitor, Network, Rows, Search, SparseRows, decompose};
+use tfcollab::{Monitor, Pipeline, Rows, SparseRows, StatsOptions, analyse};
 
 fn main() -> Result<(), Box<dyn Error>> {
     let Some(folder) = std::env::args().nth(1).filter(|first| first != "--bench") else {
@@ -22,18 +22,16 @@ fn main() -> Result<(), Box<dyn Error>> {
     if file("offsets.usize").exists() {
         let offsets = read(&file("offsets.usize"), usize::from_ne_bytes)?;
         let columns = read(&file("columns.u32"), u32::from_ne_bytes)?;
-        time(&SparseRows::new(shape[1], &offsets, &columns, &values)?, &tfs)
+        let cells = SparseRows::new(shape[1], &offsets, &columns, &values)?;
+        time(&cells, &tfs, &Pipeline::components())
     } else {
-        time(&ArrayView2::from_shape((shape[0], shape[1]), &values)?, &tfs)
+        time(&ArrayView2::from_shape((shape[0], shape[1]), &values)?, &tfs, &Pipeline::default())
     }
 }
 
-fn time(matrix: &dyn Rows, tfs: &[usize]) -> Result<(), Box<dyn Error>> {
-    let (monitor, options) = (Monitor::default(), ClusterOptions::default());
+fn time(matrix: &dyn Rows, tfs: &[usize], pipeline: &Pipeline) -> Result<(), Box<dyn Error>> {
     let start = Instant::now();
-    let top = Search::default().top_genes(matrix, tfs, &monitor)?;
-    let network = Network::from_top_genes(&top, &monitor)?;
-    decompose(&network, &options, &Levels::of(&network, &options), &monitor)?;
+    analyse(matrix, tfs, pipeline, &StatsOptions::default(), &Monitor::default())?;
     println!("{}", start.elapsed().as_secs_f64());
     Ok(())
 }
