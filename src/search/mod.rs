@@ -4,6 +4,7 @@ mod associate;
 #[cfg(test)]
 mod bounds_hold;
 mod driver;
+mod grades;
 mod list;
 mod memory;
 mod panel;

@@ -5,39 +5,20 @@
 
 use std::ops::Range;
 
-use fearless_simd::{dispatch, i8x64, i32x16, prelude::*};
+use fearless_simd::{dispatch, prelude::*};
 
+use super::grades::{Graded, Grades, STRIP, estimate_of, grade, grade_of, reaching, threshold};
 use super::list::List;
 use super::select::{BYTES_PER_VISIT, PREFETCH_AHEAD, Selector};
 use crate::Result;
 use crate::measures::Scorer;
 use crate::measures::cosine::{self, Rounded};
-use crate::simd::{LANES, Lanes, TILE, each_bit, positions, prefetch};
+use crate::simd::{LANES, TILE, positions, prefetch};
 
 /// The most packs of TFs that visit the genes together.
 pub(super) const PACKS_PER_TEAM: usize = 128;
 /// Shortlists are long where many genes tie. A team sets out early once it holds so many genes.
 pub(super) const MOST_SHORTLISTED: usize = 1 << 20;
-
-/// An estimate is kept in a byte, its *grade*, whose steps are much finer than the slack.
-const GRADES_PER_UNIT: f32 = 200.0;
-/// The grade of an estimate of 0.
-const ZERO: f32 = -103.0;
-const STRIP: usize = TILE * LANES;
-type Grades = Lanes<i8, STRIP>;
-
-/// The grade that an estimate gets.
-fn grade_of(estimate: f32) -> i8 {
-    (estimate * GRADES_PER_UNIT + ZERO) as i8
-}
-
-/// No estimate of this grade is less, unless the grade is the lowest. Grades are cut towards 0.
-fn estimate_of(grade: i8) -> f32 {
-    (f32::from(grade) - f32::from(grade <= 0) - ZERO) / GRADES_PER_UNIT
-}
-
-/// A gene's place in its panel, and its grade.
-type Graded = (u16, i8);
 
 /// The genes that may reach one TF's list, in the panel's order.
 struct Shortlist {
@@ -65,15 +46,7 @@ impl<M: Scorer> Selector<'_, '_, M> {
             let block = end..lists.len().min(end + at_once);
             end = block.end;
             let packs = &tfs[(first + block.start) / LANES..(first + end).div_ceil(LANES)];
-            dispatch!(self.setup.level, simd => {
-                let grades = &mut grades[..];
-                cosine::estimate((simd, self.setup), [packs, genes], (GRADES_PER_UNIT, ZERO), self.monitor, #[inline(always)] move |tf, group, estimates| {
-                    let (low, high) = estimates.to_int::<i32x16<_>>().split();
-                    let (low, high) = low.saturating_narrow(high).split();
-                    let strip = grades[tf * width + group / TILE].as_chunks_mut().0;
-                    strip[group % TILE] = low.saturating_narrow(high).to_array();
-                })
-            })?;
+            grade(self.setup, [packs, genes], &mut grades, self.monitor)?;
             for (at, grades) in block.clone().zip(grades.chunks_mut(width)) {
                 let tf = first + at;
                 if !self.tfs.is_constant(tf) {
@@ -116,8 +89,9 @@ impl<M: Scorer> Selector<'_, '_, M> {
         // What the list's last gene will probably score, and what it will at least.
         let (mut likely, mut certain) = (list.bar as f32, list.bar as f32);
         if guesses.len() >= list.k() {
-            likely = likely
-                .max(guesses.select_nth_unstable_by(list.k() - 1, |a, b| b.0.total_cmp(&a.0)).1.0);
+            let (_, last, _) =
+                guesses.select_nth_unstable_by(list.k() - 1, |a, b| b.0.total_cmp(&a.0));
+            likely = likely.max(last.0);
             let least = guesses[..list.k()].iter().map(|(guess, own)| guess - own - slack);
             certain = certain.max(least.fold(f32::INFINITY, f32::min));
         }
@@ -170,46 +144,4 @@ impl<M: Scorer> Selector<'_, '_, M> {
         }
         Ok(())
     }
-}
-
-/// A grade that `count` genes reach, and few more, or else the lowest.
-///
-/// The grades are dealt into several times `count` piles, and only each pile's best is looked at.
-#[inline(always)]
-fn threshold<S: Simd>(simd: S, grades: &[Grades], count: usize) -> i8 {
-    let depth = (grades.len() * STRIP / (count * 8)).max(1);
-    let mut maxima = Vec::with_capacity(grades.len().div_ceil(depth));
-    for piles in grades.chunks(depth) {
-        let mut best = i8x64::splat(simd, i8::MIN);
-        for grades in piles {
-            best = best.max(grades.load::<_, i8x64<_>>(simd));
-        }
-        maxima.push(best);
-    }
-    let mut found = i8::MIN;
-    for bit in (0..8).rev() {
-        let (trial, mut reached) = (found.wrapping_add_unsigned(1 << bit), 0);
-        for best in &maxima {
-            reached += best.simd_ge(trial).to_bitmask().count_ones() as usize;
-        }
-        found = std::hint::select_unpredictable(reached >= count, trial, found);
-    }
-    found
-}
-
-/// The genes that reach `floor`.
-#[inline(always)]
-fn reaching<S: Simd>(simd: S, grades: &[Grades], floor: i8) -> Vec<Graded> {
-    let (mut masks, mut count) = (vec![0; grades.len()], 0);
-    for (mask, grades) in masks.iter_mut().zip(grades) {
-        *mask = grades.load::<_, i8x64<_>>(simd).simd_ge(floor).to_bitmask();
-        count += mask.count_ones() as usize;
-    }
-    let mut found = Vec::with_capacity(count);
-    each_bit(
-        &masks,
-        #[inline(always)]
-        |strip, lane| found.push(((strip * STRIP + lane) as u16, grades[strip][lane])),
-    );
-    found
 }

@@ -107,24 +107,23 @@ impl Assessor<'_> {
             self.outcome_of_copy((number, whitened), top, levels, &monitor.part(0.1 * each))
         };
         if search.may_be_rough(profiles.size()) {
-            let lanes = self.lanes(self.bytes_for_rough_copy(), threads);
-            let lists = |rough: &Rough, rows: &dyn Rows| {
-                rough.lists(rows, &monitor.part(0.65 * each)).map(|lists| lists.side(0))
+            let coordinates =
+                copier.coordinates().filter(|genes| search.may_be_rough(genes.rows.size()));
+            let rough = match coordinates {
+                Some(Coordinates { rows, variances }) => {
+                    Rough::of_coordinates(search, rows, variances, self.tfs, &monitor.part(0.0))?
+                }
+                None => Rough::new(search, profiles, self.tfs, &monitor.part(0.0))?,
             };
-            if let Some(Coordinates { rows, variances }) = copier.coordinates()
-                && search.may_be_rough(rows.size())
-            {
-                let rough =
-                    Rough::of_coordinates(search, rows, variances, self.tfs, &monitor.part(0.0))?;
-                return side_by_side(numbers.to_vec(), lanes, |number| {
-                    let copy = copier.coordinates_of_copy(number, &monitor.part(0.25 * each))?;
-                    judge(number, None, lists(&rough, &copy)?)
-                });
-            }
-            let rough = Rough::new(search, profiles, self.tfs, &monitor.part(0.0))?;
+            let lists = |rows: &dyn Rows| rough.lists(rows, &monitor.part(0.65 * each));
+            let lanes = self.lanes(self.bytes_for_rough_copy(), threads);
             return side_by_side(numbers.to_vec(), lanes, |number| {
+                if coordinates.is_some() {
+                    let copy = copier.coordinates_of_copy(number, &monitor.part(0.25 * each))?;
+                    return judge(number, None, lists(&copy)?.side(0));
+                }
                 let copy = draw(number)?;
-                judge(number, Some(&copy.whitened), lists(&rough, copy.profiles())?)
+                judge(number, Some(&copy.whitened), lists(copy.profiles())?.side(0))
             });
         }
         let (lanes, mut outcomes) = (self.lanes(0, threads), Vec::new());
