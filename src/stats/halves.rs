@@ -9,8 +9,8 @@ use crate::error::require;
 use crate::random::{Purpose, Random};
 use crate::search::Side;
 
-/// The groups of a deal, if the samples are many enough to fill them evenly. Otherwise it has two.
-const GROUPS: usize = 16;
+/// A deal has as many of these groups as the samples fill evenly, and otherwise two.
+const GROUPS: [usize; 2] = [32, 16];
 const FEWEST_UNITS_PER_GROUP: usize = 4;
 
 /// The sets of samples that stay together.
@@ -34,7 +34,8 @@ impl Units {
     /// The number of groups in a deal.
     pub fn groups(&self) -> usize {
         let (all, largest) = self.all_and_largest();
-        if all >= largest.max(1) * GROUPS * FEWEST_UNITS_PER_GROUP { GROUPS } else { 2 }
+        let fill = |groups: &usize| all >= largest.max(1) * groups * FEWEST_UNITS_PER_GROUP;
+        GROUPS.into_iter().find(fill).unwrap_or(2)
     }
 
     /// The deal of a half, and its place there. Halves 2s and 2s + 1 are the sides of split s.
@@ -120,11 +121,13 @@ fn the_sides_of_a_split_share_out_the_samples_and_keep_replicates_together() {
 
 #[test]
 fn the_halves_of_one_deal_overlap_as_independent_ones_do_on_average() {
-    let units = Units::new(96, None).unwrap();
-    let halves: Vec<_> = (0..30).map(|number| units.half(5, number)).collect();
-    for (a, b) in (0..30).flat_map(|a| (0..=a).map(move |b| (a, b))) {
-        let shared = halves[a].iter().filter(|sample| halves[b].contains(sample)).count();
-        assert_eq!(shared, if a == b { 48 } else { 24 * usize::from(a / 2 != b / 2) });
+    for (samples, per_deal) in [(96, 30), (160, 62)] {
+        let units = Units::new(samples, None).unwrap();
+        let halves: Vec<_> = (0..per_deal).map(|number| units.half(5, number)).collect();
+        for (a, b) in (0..halves.len()).flat_map(|a| (0..=a).map(move |b| (a, b))) {
+            let shared = halves[a].iter().filter(|sample| halves[b].contains(sample)).count();
+            assert_eq!(shared, samples / 4 * if a == b { 2 } else { usize::from(a / 2 != b / 2) });
+        }
+        assert!(!halves.contains(&units.half(5, per_deal)));
     }
-    assert!(!halves.contains(&units.half(5, 30)));
 }

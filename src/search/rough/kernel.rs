@@ -113,6 +113,7 @@ impl<'a> Block<'a> {
             match self.layout.groups() {
                 1 => self.multiply::<1>(strip, &mut hits),
                 16 => self.multiply::<16>(strip, &mut hits),
+                32 => self.multiply::<32>(strip, &mut hits),
                 _ => self.multiply::<0>(strip, &mut hits),
             }
             let share = if shuffled { seen as f32 / strips.len() as f32 } else { 1.0 };

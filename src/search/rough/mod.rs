@@ -2,7 +2,8 @@
 //!
 //! Genes are ranked by the correlation of profiles that are rounded to bytes. That is computed in
 //! integers, and so is the same on every processor. Its error is about 0.002, which is at most a
-//! tenth of what the choice of samples does to a correlation.
+//! tenth of what the choice of samples does to a correlation. Leaving out a TF's last coordinates,
+//! where those are given, costs another tenth at most.
 
 mod best;
 mod kernel;
@@ -29,7 +30,7 @@ const MOST_VALUES: usize = 1 << 30;
 /// These share each strip of genes while it is in the first-level cache.
 const TFS_AT_ONCE: usize = 128;
 /// The ends of so many lists stay in the cache too.
-const LISTS_AT_ONCE: usize = 512;
+const LISTS_AT_ONCE: usize = 800;
 /// An entry in a finished list, with what the allocator rounds up.
 const BYTES_PER_ENTRY: usize = 10;
 

@@ -250,11 +250,21 @@ impl Layout {
 /// split s, less that over the odd side.
 #[inline(always)]
 pub(super) fn hadamard<T: Copy>(groups: &mut [T], sum_and_difference: impl Fn(T, T) -> [T; 2]) {
-    for step in 0..groups.len().ilog2() {
-        for pair in 0..groups.len() / 2 {
-            let first = pair + (pair >> step << step);
-            let second = first + (1 << step);
-            [groups[first], groups[second]] = sum_and_difference(groups[first], groups[second]);
+    // Two steps at a time halve the stores, which are what takes the time.
+    let steps = groups.len().ilog2();
+    for step in (0..steps / 2).map(|pair| 2 * pair) {
+        for four in 0..groups.len() / 4 {
+            let (first, apart) = (four + 3 * (four >> step << step), 1 << step);
+            let [a, b] = sum_and_difference(groups[first], groups[first + apart]);
+            let [c, d] = sum_and_difference(groups[first + 2 * apart], groups[first + 3 * apart]);
+            [groups[first], groups[first + 2 * apart]] = sum_and_difference(a, c);
+            [groups[first + apart], groups[first + 3 * apart]] = sum_and_difference(b, d);
+        }
+    }
+    if steps % 2 == 1 {
+        let (low, high) = groups.split_at_mut(groups.len() / 2);
+        for (a, b) in low.iter_mut().zip(high) {
+            [*a, *b] = sum_and_difference(*a, *b);
         }
     }
 }

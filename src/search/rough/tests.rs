@@ -73,17 +73,18 @@ fn each_side_gets_the_lists_of_its_own_samples() {
     let search = Search { measure: Measure::Pearson, k: 30, ..Search::default() };
     let sides =
         [(1, false), (1, true), (6, true), (15, false)].map(|(split, odd)| Side { split, odd });
-    for samples in [75, 1100] {
+    for (samples, count) in [(75, 16), (130, 32), (1100, 32)] {
         let matrix = expression(400, samples);
         let own = Selection::new(&matrix, Some(&TFS), None).unwrap();
-        let groups = Vec::from_iter((0..16).map(|first| (first..samples).step_by(16).collect()));
+        let groups =
+            Vec::from_iter((0..count).map(|first| (first..samples).step_by(count).collect()));
         let lists = on_every_processor(search, |search| {
             let rough = Rough::of_halves(search, &matrix, &TFS, (&groups, sides.into()), &monitor);
             let lists = rough.unwrap().lists(&own, &monitor).unwrap();
             [0, 1, 2, 3].map(|side| lists.side(side))
         });
         for (side, lists) in sides.into_iter().zip(lists) {
-            let columns = Vec::from_iter((0..samples).filter(|sample| side.holds(sample % 16)));
+            let columns = Vec::from_iter((0..samples).filter(|sample| side.holds(sample % count)));
             let half = Selection::new(&matrix, None, Some(&columns)).unwrap();
             assert_near(&lists, &search, &half, 0.04);
         }
