@@ -139,6 +139,12 @@ def test_what_cannot_be_scored_or_annotated_is_refused(result, truth):
         result.score(truth.expression, normalize="yes")
 
 
+def test_an_empty_selection_of_samples_is_refused(result, truth, cells):
+    for empty in (cells[:0], truth.expression.iloc[:, :0]):
+        with pytest.raises(tfc.InputError, match="has no samples or cells"):
+            result.score(empty)
+
+
 @pytest.mark.filterwarnings("ignore")  # Those of other packages.
 def test_scanpy_and_decoupler_take_the_outputs_as_they_are(result, truth, cells):
     import decoupler as dc

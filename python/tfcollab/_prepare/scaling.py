@@ -34,6 +34,8 @@ class Survey:
 
 
 def survey(matrix: Matrix, name: str, normalize: str, journal: Journal) -> Survey:
+    if not (samples := len(matrix.samples)):
+        raise InputError(f"{name} has no samples or cells.")
     cells = stored(matrix.values).ravel(order="K")
     lowest, has_gaps = cells.min(initial=0), False
     if np.isnan(lowest):
@@ -49,7 +51,6 @@ def survey(matrix: Matrix, name: str, normalize: str, journal: Journal) -> Surve
             f"{name}: {_first(matrix, stored(matrix.values) < 0)} is negative, so it cannot be "
             "logged. The data may be logged or centred already: leave out normalize=log."
         )
-    samples = len(matrix.samples)
     columns = np.arange(0, samples, 1 + samples // 2000)
     glance = Glance.at(matrix, columns)
     strays = highest > LARGEST_LOGGED and _only_strays_are_high(matrix.values, glance)
