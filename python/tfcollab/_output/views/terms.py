@@ -22,11 +22,14 @@ def distinct_terms(enrichment: pd.DataFrame) -> pd.DataFrame:
     tier = (enrichment["set_size"] > BROAD).astype(int) - names_it
     named = enrichment.assign(name=name, id=term.where(name != term, ""), tier=tier)
     named = named.sort_values("tier", kind="stable").drop(columns="tier")
-    kept: dict[tuple[int, str], list[set[str]]] = {}
+    # A cluster can have thousands of terms, so their genes are compared as the bits of a number.
+    bits: dict[tuple[int, str], dict[str, int]] = {}
+    kept: dict[tuple[int, str], list[int]] = {}
     distinct = []
     for at, (cluster, of, listed) in enumerate(named[["cluster", "of", "genes"]].to_numpy()):
-        genes, better = set(listed.split(", ")), kept.setdefault((cluster, of), [])
-        if all(len(genes & other) < SAME_GENES * len(genes | other) for other in better):
+        bit, better = bits.setdefault((cluster, of), {}), kept.setdefault((cluster, of), [])
+        genes = sum(bit.setdefault(gene, 1 << len(bit)) for gene in set(listed.split(", ")))
+        if all((genes & b).bit_count() < SAME_GENES * (genes | b).bit_count() for b in better):
             better.append(genes)
             distinct.append(at)
     return named.iloc[distinct]
