@@ -32,12 +32,25 @@ def test_blank_lines_and_comments_leave_no_gaps(counts, threads, tmp_path):
 
 @pytest.mark.parametrize("threads", [1, 3])
 @pytest.mark.parametrize("column", [0, SAMPLES])
-def test_a_quoted_cell_may_hold_what_looks_like_rows(counts, threads, column, tmp_path):
+def test_a_quoted_cell_may_have_many_lines(counts, threads, column, tmp_path):
     table, notes = counts.copy(), ["A kinase"] * GENES
-    notes[4_000] = "".join(lines_of(counts.assign(last=1.0))[1:4_000])
+    notes[4_000] = "A kinase,1,2\n\n# with remarks\n" * 20_000
     table.insert(column, "description", notes)
     (path := tmp_path / "counts.csv").write_text("".join(lines_of(table)))
     pd.testing.assert_frame_equal(tfc.read_expression(path, threads=threads), counts)
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+@pytest.mark.parametrize("second", [None, 7_001, 8_500])
+@pytest.mark.parametrize("stray", ['{},"5 prime', '# See,"{}', '"{},A kinase'])
+def test_a_stray_quotation_mark_loses_no_rows(counts, threads, second, stray, tmp_path):
+    lines = [line.rstrip() for line in lines_of(counts)]
+    noted = [f"{lines[0]},description", *(f"{line},A kinase" for line in lines[1:])]
+    for at in filter(None, [7_000, second]):
+        noted[at] = stray.format(lines[at])
+    (path := tmp_path / "counts.csv").write_text("\n".join(noted) + "\n")
+    with pytest.raises(tfc.InputError, match=r"row 7001 .*quotation mark"):
+        tfc.read_expression(path, threads=threads)
 
 
 @pytest.mark.parametrize("threads", [1, 3])

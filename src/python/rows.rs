@@ -143,6 +143,11 @@ fn parse_lines(
             let fields = record.iter().map(str::to_owned).collect();
             Some((part.start as u64 + offset, fields, column))
         };
+        if record.as_slice().contains('\n')
+            && record.iter().any(|cell| holds_rows(cell, layout, missing))
+        {
+            return Ok(Parsed { fault: fault(None), ..parsed });
+        }
         let width = layout.is_sample.len();
         let blank = record.iter().rev().take_while(|field| field.trim().is_empty());
         let used = record.len() - blank.count();
@@ -169,6 +174,16 @@ fn parse_lines(
         parsed.rows += 1;
     }
     Ok(parsed)
+}
+
+/// A stray quotation mark makes one cell of all lines up to the next, which would then be lost.
+fn holds_rows(cell: &str, layout: &Layout, missing: &[String]) -> bool {
+    let samples = layout.is_sample.iter().filter(|&&is_sample| is_sample).count();
+    let is_row = |line: &str| {
+        let numbers = line.split(layout.delimiter).filter_map(|part| number(part, layout, missing));
+        numbers.clone().any(f64::is_finite) && numbers.count() >= samples
+    };
+    cell.contains('\n') && cell.lines().any(is_row)
 }
 
 /// Without padding, and without the quotes that padding hid from the reader.

@@ -39,7 +39,7 @@ pub(crate) fn pair_products<S: Simd>(simd: S, unsigned: i16x32<S>, signed: i16x3
         _ => {}
     }
     let high = (unsigned.cast_unsigned() >> 8).cast_signed();
-    (unsigned & 0xff) * ((signed << 8) >> 8) + high * (signed >> 8)
+    (unsigned & i16x32::splat(simd, 0xff)) * ((signed << 8) >> 8) + high * (signed >> 8)
 }
 
 /// The upper 16 bits of each product. The compiler knows the one instruction that does this.

@@ -195,13 +195,14 @@ def _describe(
     at = min(len(fields), width) if column is None else column
     gene = fields[min(layout.id_column, len(fields) - 1)].strip()[:40].split("\n")[0]
     sample = f" ({layout.names[at]})" if at < width else ""
-    where = f"{path}, row {row_at(data, offset)} ({gene}), column {at + 1}{sample}"
+    row = f"{path}, row {row_at(data, offset)} ({gene})"
+    where = f"{row}, column {at + 1}{sample}"
     if column is None:
+        if any("\n" in field for field in fields):
+            return f"{row}: a quotation mark opens here and is not closed in this row. Remove it."
         last = next(islice(lines_from(data, offset), 1, None), None) is None
         advice = "Mend or remove the row; write NA for a missing value."
-        if any("\n" in field for field in fields):
-            advice = "A quotation mark opens here and is not closed."
-        elif last and len(fields) < width:
+        if last and len(fields) < width:
             advice = "It is the last row, so the file may be cut short."
         return f"{where}: this row has {count(len(fields), 'field')}, not {width:,}. {advice}"
     cell = fields[column].strip()[:40]
