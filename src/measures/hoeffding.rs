@@ -119,8 +119,7 @@ impl Hoeffding {
         let wide = entries_per_word(simd.level());
         let sets = own.chunks_exact(size).zip(theirs.chunks_exact(wide * size));
         for ((own, theirs), (slopes, ranks)) in sets.zip(slopes.iter().zip(ranks)) {
-            let mut counts = [[zero; TILE]; TILE];
-            Q::add_counts(simd, &mut counts, &own[..first_sets], theirs);
+            let mut counts = Q::counts(simd, &own[..first_sets], theirs);
             if exact {
                 for count in counts.as_flattened_mut() {
                     *count = zero - (*count + *count);
@@ -341,7 +340,7 @@ impl Scorer for Hoeffding {
         let margin = (n + 16.0) * f32::EPSILON;
         dispatch!(self.setup.level, simd => {
                     match is_avx2(simd.level()) {
-                        true => self.sum_squares::<_, Tables>(simd, tfs.packs, genes, &exact, bounds, monitor)?,
+                        true => self.sum_squares::<_, Tables<false>>(simd, tfs.packs, genes, &exact, bounds, monitor)?,
                         false => self.sum_squares::<_, Among>(simd, tfs.packs, genes, &exact, bounds, monitor)?,
                     }
                     for tf in 0..tfs.profiles.len() {

@@ -299,7 +299,7 @@ impl Scorer for Kendall {
         monitor: &Monitor,
     ) -> Result<()> {
         dispatch!(self.setup.level, simd => match is_avx2(simd.level()) {
-            true => self.bound::<_, Tables>(simd, tfs.packs, genes, bounds, monitor),
+            true => self.bound::<_, Tables<true>>(simd, tfs.packs, genes, bounds, monitor),
             false => self.bound::<_, Differing>(simd, tfs.packs, genes, bounds, monitor),
         })
     }

@@ -115,9 +115,7 @@ impl<M: Scorer> Selector<'_, '_, M> {
                 for run in own.genes.chunks(64) {
                     for at in positions(run, |(_, grade)| own.due.contains(&i16::from(*grade))) {
                         let gene = run[at as usize].0;
-                        if self.genes.ids[usize::from(gene)] != self.tfs.ids[own.tf] {
-                            visits[usize::from(gene) >> visit].push((own.tf as u16, gene));
-                        }
+                        visits[usize::from(gene) >> visit].push((own.tf as u16, gene));
                     }
                 }
             }
@@ -131,9 +129,11 @@ impl<M: Scorer> Selector<'_, '_, M> {
                     }
                     self.monitor.check()?;
                     let (tf, gene) = (usize::from(tf), usize::from(gene));
-                    let score =
-                        self.scorer.score(&self.tfs.profiles[tf], &profiles[gene], &mut scratch);
-                    lists[tf - first].offer(self.genes.ids[gene], score);
+                    let (id, own) = (self.genes.ids[gene], &self.tfs.profiles[tf]);
+                    if id != self.tfs.ids[tf] {
+                        lists[tf - first]
+                            .offer(id, self.scorer.score(own, &profiles[gene], &mut scratch));
+                    }
                 }
             }
             for own in &mut team {
