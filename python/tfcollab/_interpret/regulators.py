@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from .._base.columns import positions
 from .._base.errors import InputError
 from .._base.fdr import SIGNIFICANT
 from .._base.tails import hypergeometric_tail
@@ -56,7 +57,7 @@ class Ranker:
         self.asker = Asker(Directory(labels, tfs), result.gene_sets, result.gene_set_rows)
         self.names, self.tf_rows = shown_names(labels), labels.index.get_indexer(tfs)
         self.tfs, self.owners, self.scores = tfs, lists["tf"].array, lists["score"].to_numpy()
-        self.listed = labels.index.get_indexer(pd.Index(lists["gene"]))
+        self.listed = positions(lists["gene"], labels.index)
         self.longest = lists["rank"].to_numpy().max(initial=0)
         self.about = _about_tfs(result, tfs)
         self.binding: Binding | None = None

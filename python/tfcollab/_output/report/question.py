@@ -89,14 +89,14 @@ def _genes(result: Result) -> dict[str, Any]:
         "symbols": names["symbol"].tolist(),
         "aliases": names["aliases"].tolist(),
         "setAside": list(aside.items()),
-        "tfGenes": _narrow(labels.index.get_indexer(pd.Index(result.tfs["tf"]))),
+        "tfGenes": _narrow(positions(result.tfs["tf"], labels.index)),
     }
 
 
 def _network(result: Result, clusters: pd.DataFrame) -> dict[str, Any]:
     """Clusters, their members and the links, with TFs by their place in ``result.tfs``."""
     members = central_first(result.members)
-    tfs = pd.Index(result.tfs["tf"]).get_indexer(pd.Index(members["tf"]))
+    tfs = positions(members["tf"], result.tfs["tf"])
     rows = members.groupby("cluster").indices
     about = clusters[["cluster", "name", "standing"]].assign(
         colour=np.array(BY_DOUBT)[doubts(clusters)],
@@ -119,7 +119,7 @@ def _shared(result: Result) -> dict[str, Any]:
     if result.shared_genes is None:
         return {}
     shared = result.shared_genes.groupby("cluster").head(MOST_SHARED)
-    genes = result.labels.index.get_indexer(pd.Index(shared["gene"]))
+    genes = positions(shared["gene"], result.labels.index)
     rows = shared.assign(gene=genes)[["cluster", "gene", "count", "negative"]]
     return {
         "sharedRows": _narrow(rows.to_numpy()),
