@@ -3,9 +3,11 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from click.testing import CliRunner
 from hypothesis import settings
 
 import tfcollab as tfc
+from tfcollab.cli import main
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -40,3 +42,10 @@ def awkward(awkward_names):
         measure="spearman",
         gene_sets={name: data.targets[0][at::4] for at, name in enumerate(awkward_names)},
     )
+
+
+@pytest.fixture(scope="module")
+def demo(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("demo") / "out"
+    assert CliRunner().invoke(main, ["demo", "--out", str(folder)]).exit_code == 0
+    return folder

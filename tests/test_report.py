@@ -1,13 +1,11 @@
-"""Reports in a real browser, and the other files that show a result."""
+"""Reports, mostly in a real browser."""
 
-import csv
 import re
 import shutil
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
@@ -17,7 +15,7 @@ from playwright.sync_api import expect, sync_playwright
 import tfcollab as tfc
 from tfcollab._output.report import question
 from tfcollab._output.views.comparisons import best_setting, like_for_like
-from tfcollab._output.views.network import leading_links, network_map
+from tfcollab._output.views.network import network_map
 from tfcollab.cli import main
 from tfcollab.cli._terminal import show_clusters
 
@@ -55,13 +53,6 @@ def opened(browser, folder, choice="", width=1280):
     assert page.locator(".chart:not(:has(.main-svg))").count() == 0
     page.close()
     assert trouble == []
-
-
-@pytest.fixture(scope="module")
-def demo(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("demo") / "out"
-    assert CliRunner().invoke(main, ["demo", "--out", str(folder)]).exit_code == 0
-    return folder
 
 
 def column(page, section, label):
@@ -439,35 +430,6 @@ def test_clusters_do_not_overlap_on_the_map(demo):
         assert gaps[np.triu_indices(len(x), 1)].min() > 1
 
 
-def test_graphml_has_every_tf_and_each_link_once(demo):
-    result, graph = tfc.load(demo), nx.read_graphml(demo / "network.graphml")
-    assert type(graph) is nx.Graph  # A repeated edge would make it a multigraph.
-    assert list(graph) == result.tfs["tf"].tolist()
-    links = result.links[["tf_a", "tf_b", "weight"]]
-    assert sorted(graph.edges(data="weight")) == list(links.itertuples(index=False, name=None))
-    for member in result.members.merge(result.clusters, on="cluster").to_dict("records"):
-        for name in ("symbol", "cluster", "support", "q_value", "stable", "confounded"):
-            assert graph.nodes[member["tf"]][name] == member[name]
-    for a, b, inside in graph.edges(data="within_cluster"):
-        assert inside is (graph.nodes[a]["cluster"] == graph.nodes[b]["cluster"] != 0)
-
-
-def test_of_too_many_links_those_inside_clusters_and_the_heaviest_stay(demo):
-    result = tfc.load(demo)
-    result = replace(result, links=result.links.round())  # With ties.
-    ends, weights, inside = leading_links(result, len(result.links))
-    assert 10 < inside.sum() < len(inside) - 10
-    for most in (0, 10, inside.sum(), inside.sum() + 10):
-        kept = np.sort(np.lexsort((-weights, ~inside))[:most])
-        assert np.array_equal(leading_links(result, most)[0], ends[:, kept])
-
-
-def test_the_clusters_are_saved_as_gene_sets(demo):
-    lines = [line.split("\t") for line in (demo / "clusters.gmt").read_text().splitlines()]
-    members = tfc.load(demo).members.groupby("cluster")["tf"]
-    assert {name: tfs for name, _, *tfs in lines} == {f"cluster_{n}": list(m) for n, m in members}
-
-
 def test_awkward_names_stay_text_in_the_report(browser, awkward, awkward_names, tmp_path):
     with opened(browser, awkward.save(tmp_path / "out"), "#cluster=1") as page:
         assert set(awkward_names) <= set(column(page, MEMBERS, "TF")) == set(drawn(page, "tf"))
@@ -484,18 +446,6 @@ def test_awkward_names_stay_text_in_the_report(browser, awkward, awkward_names, 
         ask(page, "<b>bold</b>\nother")
         expect(page.locator("#answer")).to_contain_text("<b>bold</b>")
         assert page.locator("b").count() == 0
-
-
-def test_awkward_names_stay_text_in_the_files(awkward, awkward_names, tmp_path):
-    folder = awkward.save(tmp_path / "out")
-    assert tfc.load(folder) == awkward
-    assert set(awkward_names) <= {
-        name for _, name in nx.read_graphml(folder / "network.graphml").nodes(data="name")
-    }
-    for file in [*folder.glob("*.tsv"), folder / "clusters.gmt"]:
-        with file.open(newline="") as lines:
-            cells = [cell for row in csv.reader(lines, delimiter="\t") for cell in row]
-        assert not [cell for cell in cells if cell.startswith("=")]
 
 
 def test_a_notebook_shows_a_summary(awkward, awkward_names):
